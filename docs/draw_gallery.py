@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import kddgen
-from kddgen.preview.canvas import COLOURS, NOISE
+from kddgen.output.canvas import COLOURS, NOISE
 
 HERE = Path(__file__).parent
 PAGE = (HERE / "gallery.md").read_text()

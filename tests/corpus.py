@@ -10,11 +10,11 @@ import sys
 import zipfile
 from pathlib import Path
 
-import kddgen.plan
-from kddgen.batch.download import batch_file
-from kddgen.batch.request import Batch, BatchRequest
-from kddgen.download import dataset_file
-from kddgen.registry import RECIPES, make_plan
+import kddgen.engine.plan
+from kddgen.output.batch.archive import batch_file
+from kddgen.output.batch.request import Batch, BatchRequest
+from kddgen.output.download import dataset_file
+from kddgen.registry import GENERATORS
 
 CORPUS = json.loads(Path(__file__).with_suffix(".json").read_text())
 
@@ -28,18 +28,18 @@ def _leaves(name, content):
 
 
 def hashes(entry):
-    kind = RECIPES[entry["generator"]]
+    generator = GENERATORS[entry["generator"]]
     if "sweep" in entry:
         request = {name: entry[name] for name in BatchRequest.model_fields}
-        file = batch_file(Batch(kind, BatchRequest.parse(request)))
+        file = batch_file(Batch(generator, BatchRequest.parse(request)))
     else:
-        file = dataset_file(make_plan(kind.parse(entry["recipe"])))
+        file = dataset_file(generator.plan(generator.recipe.parse(entry["recipe"])))
     return _leaves(file.name, b"".join(file.chunks()))
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        kddgen.plan.BLOCK_VALUES = int(sys.argv[1])
+        kddgen.engine.plan.BLOCK_VALUES = int(sys.argv[1])
     drifted = [name for name, entry in CORPUS.items() if hashes(entry) != entry["sha256"]]
     print(f"{len(CORPUS) - len(drifted)} of {len(CORPUS)} recipes give their hashes.", *drifted)
     sys.exit(bool(drifted))

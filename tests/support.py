@@ -14,15 +14,16 @@ import httpx
 import pytest
 
 from kddgen import RecipeError
-from kddgen.download import dataset_file
-from kddgen.registry import RECIPES, make_plan
+from kddgen.output.download import dataset_file
+from kddgen.registry import GENERATORS, make_plan
 
+RECIPES = {name: generator.recipe for name, generator in GENERATORS.items()}
 ROOT = Path(__file__).parents[1]
 KDDGEN = str(Path(sys.executable).with_name("kddgen"))
 
 
 def plan_of(generator, **fields):
-    return make_plan(RECIPES[generator].parse({"seed": 1} | fields))
+    return make_plan(GENERATORS[generator].recipe.parse({"seed": 1} | fields))
 
 
 def download(generator, **fields):

@@ -10,8 +10,7 @@ import termios
 import pytest
 
 import kddgen
-from kddgen.registry import RECIPES
-from support import KDDGEN, download, read_rows, unzip, wait_for
+from support import KDDGEN, RECIPES, download, read_rows, unzip, wait_for
 
 ENDLESS = [KDDGEN, "lucs", "100", "1e10"]
 

@@ -7,9 +7,9 @@ import typing
 import pytest
 
 import corpus
-from kddgen.lucs.recipe import Itemset, Rule
-from kddgen.registry import RECIPES
-from kddgen.subspace.recipe import Cluster, Subspace
+from kddgen.kinds.matrices.clusters.request import Cluster, Subspace
+from kddgen.kinds.transactions.planting.entries import Itemset, Rule
+from support import RECIPES
 
 SURROUNDINGS = {
     "1 thread, tiny blocks": ({"KDDGEN_THREADS": "1"}, 300),

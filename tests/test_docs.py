@@ -8,10 +8,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from kddgen.registry import RECIPES
-from kddgen.subspace.presets import PRESETS
+from kddgen.methods.subspace.presets import PRESETS
 from kddgen_service.http.settings import Settings
-from support import KDDGEN, ROOT, need_program
+from support import KDDGEN, RECIPES, ROOT, need_program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SET_UP = ("make ", "pip ", "docker ", "kddgen serve")

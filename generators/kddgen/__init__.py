@@ -14,7 +14,8 @@ if TYPE_CHECKING:
         score_subspace,
         write_batch,
     )
-    from kddgen.datasets import Matrix, Transactions
+    from kddgen.kinds.matrices.dataset import Matrix
+    from kddgen.kinds.transactions.dataset import Transactions
 
 __all__ = [
     "Matrix",

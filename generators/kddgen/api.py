@@ -6,33 +6,40 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from kddgen.batch.download import batch_file
-from kddgen.batch.request import Batch, BatchRequest
-from kddgen.datasets import Matrix, Transactions, from_recipe
-from kddgen.errors import RecipeError
-from kddgen.lucs.recipe import LucsRecipe
-from kddgen.manifest import recipe_from_manifest
-from kddgen.quest.recipe import QuestRecipe
+from kddgen.files.saving import save
+from kddgen.kinds.matrices.dataset import Matrix
+from kddgen.kinds.transactions.dataset import Transactions
+from kddgen.methods.lucs.recipe import LucsRecipe
+from kddgen.methods.quest.recipe import QuestRecipe
+from kddgen.methods.subspace.recipe import SubspaceRecipe
+from kddgen.output.batch.archive import batch_file
+from kddgen.output.batch.request import Batch, BatchRequest
+from kddgen.output.dataset import Dataset
+from kddgen.output.find_manifest import find_manifest
 from kddgen.recipes.base import Recipe
-from kddgen.registry import recipe_class
-from kddgen.saving import save
-from kddgen.stored import stored_recipe
-from kddgen.subspace.recipe import SubspaceRecipe
+from kddgen.registry import generator_named, make_plan, recipe_from_manifest
 
 Fields = ParamSpec("Fields")
-D = TypeVar("D", Transactions, Matrix)
+D = TypeVar("D", bound=Dataset[Any])
+
+
+def _open(recipe: Recipe) -> Dataset[Any]:
+    plan = make_plan(recipe)
+    return plan.kind.dataset(plan)
 
 
 def _maker(constructor: Callable[Fields, Recipe], result: type[D]) -> Callable[Fields, D]:
     """A function with the recipe's own signature, for type checkers and for `help`."""
-    kind: Any = constructor
-    known: dict[str, Any] = kind.model_fields
-    names: list[str] = kind.ordered_fields()
+    recipe: Any = constructor
+    known: dict[str, Any] = recipe.model_fields
+    names: list[str] = recipe.ordered_fields()
 
     def make(*args: Fields.args, **fields: Fields.kwargs) -> D:
         if args:
-            raise TypeError(f"{make.__name__} takes keywords only, such as {kind.main_fields[0]}=")
-        dataset = from_recipe(kind.parse(fields))
+            raise TypeError(
+                f"{make.__name__} takes keywords only, such as {recipe.main_fields[0]}="
+            )
+        dataset = _open(recipe.parse(fields))
         assert isinstance(dataset, result)
         return dataset
 
@@ -44,8 +51,8 @@ def _maker(constructor: Callable[Fields, Recipe], result: type[D]) -> Callable[F
         for name in names
     ]
     vars(make)["__signature__"] = inspect.Signature(parameters, return_annotation=result)
-    make.__name__ = make.__qualname__ = f"make_{kind.generator}"
-    make.__doc__ = "\n".join([kind.__doc__, "", *(f"{n}: {known[n].description}" for n in names)])
+    make.__name__ = make.__qualname__ = f"make_{recipe.generator}"
+    make.__doc__ = "\n".join([recipe.__doc__, "", *(f"{n}: {known[n].description}" for n in names)])
     return make
 
 
@@ -57,11 +64,10 @@ make_subspace = _maker(SubspaceRecipe, Matrix)
 """Points with subspace clusters."""
 
 
-def regenerate(source: Mapping[str, Any] | str | os.PathLike[str]) -> Transactions | Matrix:
+def regenerate(source: Mapping[str, Any] | str | os.PathLike[str]) -> Any:
     """The dataset of a manifest: its content, its file, or a ZIP or folder that holds it."""
-    if isinstance(source, Mapping):
-        return from_recipe(recipe_from_manifest(dict(source)))
-    return from_recipe(stored_recipe(source))
+    manifest = dict(source) if isinstance(source, Mapping) else find_manifest(source)
+    return _open(recipe_from_manifest(manifest))
 
 
 def write_batch(
@@ -74,15 +80,13 @@ def write_batch(
 ) -> Path:
     """Write the service's ZIP for a batch."""
     request = BatchRequest.parse({"recipe": recipe, "sweep": sweep, "repeats": repeats})
-    return save(batch_file(Batch(recipe_class(generator), request)).chunks(), path)
+    return save(batch_file(Batch(generator_named(generator), request)).chunks(), path)
 
 
-def score_subspace(recipe: Mapping[str, Any] | Recipe, found: Any) -> dict[str, float]:
-    """`ce`, `rnia` (0 is best), `e4sc` and `f1` (1 is best) of clusters found in a recipe's data.
-
-    Each found cluster is `{"points": row indexes, "dimensions": dimension indexes}`.
-    """
-    fields = recipe.to_fields() if isinstance(recipe, Recipe) else recipe
-    if fields.get("seed") is None:
-        raise RecipeError.about("seed", "is required, to regenerate the truth.")
-    return make_subspace(**fields).score(found)
+def score_subspace(recipe: Mapping[str, Any], found: Any, **fields: Any) -> dict[str, Any]:
+    """The scores of clusters found in a recipe's data, as `Matrix.score` gives them."""
+    parsed = SubspaceRecipe.parse(recipe)
+    parsed.require_seed("to regenerate the truth")
+    dataset = _open(parsed)
+    assert isinstance(dataset, Matrix)
+    return dataset.score(found, **fields)

@@ -1,38 +1,55 @@
-"""The generators. Each front end offers whatever is listed here."""
+"""The generators. Each front end offers whatever is listed here when it starts."""
 
-import pkgutil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from kddgen.engine.generator import Generator
 from kddgen.errors import RecipeError
-from kddgen.lucs.recipe import LucsRecipe
-from kddgen.quest.recipe import QuestRecipe
+from kddgen.methods.lucs.generator import LUCS
+from kddgen.methods.quest.generator import QUEST
+from kddgen.methods.subspace.generator import SUBSPACE
+from kddgen.output.manifest import Head
 from kddgen.recipes.base import Recipe
 from kddgen.recipes.messages import show, suggest
-from kddgen.subspace.recipe import SubspaceRecipe
 
 if TYPE_CHECKING:
-    from kddgen.plan import Plan
+    from kddgen.engine.kind import Kind
+    from kddgen.engine.plan import Plan
 
-# Plans go by name, since importing one starts numba.
-_PLANS: dict[type[Recipe], str] = {
-    LucsRecipe: "kddgen.lucs.plan:LucsPlan",
-    QuestRecipe: "kddgen.quest.plan:QuestPlan",
-    SubspaceRecipe: "kddgen.subspace.plan:SubspacePlan",
-}
-
-RECIPES = {recipe.generator: recipe for recipe in _PLANS}
+GENERATORS: dict[str, Generator] = {}
 
 
-def recipe_class(generator: object) -> type[Recipe]:
-    """The recipe of the generator with this name."""
-    if not isinstance(generator, str) or generator not in RECIPES:
+def register(generator: Generator) -> None:
+    """Offer a generator, and with it its kind of data."""
+    GENERATORS[generator.name] = generator
+
+
+register(LUCS)
+register(QUEST)
+register(SUBSPACE)
+
+
+def generator_named(name: object) -> Generator:
+    """The generator with this name, or a refusal."""
+    if not isinstance(name, str) or name not in GENERATORS:
         raise RecipeError.about(
-            "generator", f"is {show(generator)}, which is unknown. {suggest(generator, RECIPES)}"
+            "generator", f"is {show(name)}, which is unknown. {suggest(name, GENERATORS)}"
         )
-    return RECIPES[generator]
+    return GENERATORS[name]
+
+
+def kinds() -> list["Kind[Any]"]:
+    """The kinds of all generators. This imports their kernels."""
+    return list(dict.fromkeys(generator.kind for generator in GENERATORS.values()))
 
 
 def make_plan(recipe: Recipe) -> "Plan":
     """The recipe's plan, with a seed drawn if it has none."""
-    plan: Plan = pkgutil.resolve_name(_PLANS[type(recipe)])(recipe.seeded())
-    return plan
+    return GENERATORS[recipe.generator].plan(recipe)
+
+
+def recipe_from_manifest(manifest: Any) -> Recipe:
+    """The recipe that gives a manifest's dataset again."""
+    head = Head.read(manifest)
+    recipe = generator_named(head.generator).recipe.parse(head.recipe)
+    recipe.require_seed("to regenerate the dataset")
+    return recipe

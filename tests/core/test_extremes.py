@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kddgen import RecipeError
-from kddgen.download import dataset_file
-from kddgen.estimate import estimated_bytes
+from kddgen.output.download import dataset_file
+from kddgen.output.estimate import estimated_bytes
 from support import plan_of, unzip
 
 

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kddgen
-from kddgen.download import dataset_file
-from kddgen.estimate import estimated_bytes
-from kddgen.formats import digits
-from kddgen.formats.archive import archive, zip_chunks
-from kddgen.formats.file import File, of_bytes
-from kddgen.formats.json import json_chunks
+from kddgen.files import digits
+from kddgen.files.archive import archive, zip_chunks
+from kddgen.files.file import File, of_bytes
+from kddgen.files.json import json_chunks
+from kddgen.output.download import dataset_file
+from kddgen.output.estimate import estimated_bytes
 from support import download, plan_of, refusal, unzip
 
 TRANSACTIONS = [

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import kddgen
-from kddgen.download import dataset_file
-from kddgen.pool import map_blocks
-from kddgen.registry import RECIPES
-from support import download, plan_of, read_rows, unzip
+from kddgen.engine.pool import map_blocks
+from kddgen.output.download import dataset_file
+from support import RECIPES, download, plan_of, read_rows, unzip
 
 PLANTED = [
     {"items": [1, 2], "count": 400},
@@ -97,11 +96,11 @@ def test_blocks_leave_in_order_through_a_bounded_window():
     assert len(begun) <= 9
 
 
-@pytest.mark.parametrize("kind", RECIPES.values())
-def test_a_plan_is_freed_without_the_garbage_collector(kind):
-    for example in kind.examples.values():
-        download(kind.generator, **example)  # Compiling leaves cycles of its own.
-        plan = plan_of(kind.generator, **example)
+@pytest.mark.parametrize("recipe_class", RECIPES.values())
+def test_a_plan_is_freed_without_the_garbage_collector(recipe_class):
+    for example in recipe_class.examples.values():
+        download(recipe_class.generator, **example)  # Compiling leaves cycles of its own.
+        plan = plan_of(recipe_class.generator, **example)
         b"".join(dataset_file(plan).chunks())
         watcher = weakref.ref(plan)
         del plan

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from kddgen import RecipeError
-from kddgen.manifest import recipe_from_manifest
 from kddgen.recipes.text import from_json, from_strings, to_strings
-from kddgen.registry import RECIPES
-from support import download, refusal
+from kddgen.registry import recipe_from_manifest
+from support import RECIPES, download, refusal
 
 CLEAN = {"rows": 1000, "columns": 20, "format": "csv"}
 
@@ -77,11 +76,11 @@ def test_broken_json(document, words):
         from_json(document)
 
 
-@pytest.mark.parametrize("kind", RECIPES.values())
-def test_recipes_survive_their_text_form(kind):
-    for example in kind.examples.values():
-        recipe = kind.parse(example).seeded()
-        assert kind.parse(from_strings(to_strings(recipe.to_fields()).items())) == recipe
+@pytest.mark.parametrize("recipe_class", RECIPES.values())
+def test_recipes_survive_their_text_form(recipe_class):
+    for example in recipe_class.examples.values():
+        recipe = recipe_class.parse(example).seeded()
+        assert recipe_class.parse(from_strings(to_strings(recipe.to_fields()).items())) == recipe
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_recipes_survive_their_text_form(kind):
     [
         ({"format_version": 2}, "A newer kddgen wrote it"),
         ({"generator": "lucks"}, "Did you mean 'lucs'"),
-        ({"recipe": CLEAN}, "seed is missing"),
+        ({"recipe": CLEAN}, "seed is required"),
     ],
 )
 def test_manifests_that_cannot_be_regenerated(change, words):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kddgen
-from kddgen.scoring.measures import compare
+from kddgen.kinds.matrices.scoring.measures import compare
 
 PERFECT, WORST = {"ce": 0, "rnia": 0, "e4sc": 1, "f1": 1}, {"ce": 1, "rnia": 1, "e4sc": 0, "f1": 0}
 

@@ -7,7 +7,7 @@ from scipy import spatial, stats
 from sklearn import cluster, metrics
 
 import kddgen
-from kddgen.subspace.presets import PRESETS
+from kddgen.methods.subspace.presets import PRESETS
 from support import download, refusal
 
 LAWS = [

@@ -14,7 +14,7 @@ from support import download, wait_for
 ENDLESS = "/v1/datasets/lucs?rows=1e8&columns=100"
 MEDIUM = {"rows": 100_000, "columns": 100, "seed": 1}
 FAULTY = """
-from kddgen.lucs.plan import LucsPlan
+from kddgen.methods.lucs.plan import LucsPlan
 block = LucsPlan.block
 def failing(self, rows):
     if self.seed == 13 and rows.stop == self.rows.stop:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from kddgen.arrays import Floats, Word, u64
-from kddgen.jit import inline, kernel, subroutine
+from kddgen.compiled.arrays import Floats, Word, u64
+from kddgen.compiled.jit import inline, kernel, subroutine
 from kddgen.random.elementary import exp, log
 from kddgen.random.stream import draw, open_unit
 from kddgen.random.ziggurat import exponential, normal
@@ -36,9 +36,9 @@ def _gamma_accepts(x: float, cube: float, share: float, base: float) -> bool:
 
 
 @inline
-def gamma_constants(shape: float) -> tuple[float, float]:
-    """The two numbers that `gamma_from_one` needs for a shape of at least 1."""
-    base = shape - 1 / 3
+def gamma_constants(alpha: float) -> tuple[float, float]:
+    """The two numbers that `gamma_from_one` needs for a shape alpha of at least 1."""
+    base = alpha - 1 / 3
     return base, 1 / math.sqrt(9 * base)
 
 
@@ -62,9 +62,9 @@ def gamma_from_one(word: Word, base: float, slope: float) -> float:
 
 
 @inline
-def gamma_step_down(word: Word, shape: float) -> float:
-    """The factor, U^(1 / shape), that turns a gamma of shape + 1 into one of `shape`."""
-    return exp(exponential(draw(word, 3)) * (-1 / shape))
+def gamma_step_down(word: Word, alpha: float) -> float:
+    """The factor, U^(1 / alpha), that turns a gamma of alpha + 1 into one of alpha."""
+    return exp(exponential(draw(word, 3)) * (-1 / alpha))
 
 
 @inline

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from kddgen.arrays import Floats, Ints, Word, Words, i64, u64
-from kddgen.jit import inline, kernel
+from kddgen.compiled.arrays import Floats, Ints, Word, Words, i64, u64
+from kddgen.compiled.jit import inline, kernel
 from kddgen.random.stream import below
 
 _LOW = u64(0xFFFFFFFF)

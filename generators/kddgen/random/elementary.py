@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from kddgen.jit import inline
+from kddgen.compiled.jit import inline
 
 _LN2 = 0.6931471805599453
 # ln 2 in two pieces, the first so short that its product with an exponent is exact.

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kddgen.arrays import Ints, Word, u64
-from kddgen.jit import inline, kernel, subroutine
+from kddgen.compiled.arrays import Ints, Word, u64
+from kddgen.compiled.jit import inline, kernel, subroutine
 from kddgen.random.stream import draw
 
 _LOW = u64(0xFFFFFFFF)
@@ -38,7 +38,7 @@ class Permutation(NamedTuple):
     def apply(self, numbers: range, backward: bool = False) -> Ints:
         """Where each of the numbers goes or, backward, where it comes from."""
         out = np.arange(numbers.start, numbers.stop, dtype=np.int64)
-        _permute(*self, backward, out)
+        _permute(self, backward, out)
         return out
 
 
@@ -75,10 +75,10 @@ def _encipher(key: Word, low_bits: int, high_radix: int, backward: bool, numbers
             numbers[index] = (high << bits) | low
 
 
-@kernel
-def _permute(
-    key: Word, size: int, low_bits: int, radix: int, backward: bool, numbers: Ints
-) -> None:
+@subroutine
+def permute(order: Permutation, backward: bool, numbers: Ints) -> None:
+    """`Permutation.apply` for kernels, in place."""
+    key, size, low_bits, radix = order.key, order.size, order.low_bits, order.high_radix
     for start in range(0, len(numbers), _BATCH):
         batch = numbers[start : start + _BATCH]
         _encipher(key, low_bits, radix, backward, batch)
@@ -88,3 +88,8 @@ def _permute(
         for index in range(len(batch) if largest >= size else 0):
             while batch[index] >= size:
                 _encipher(key, low_bits, radix, backward, batch[index : index + 1])
+
+
+@kernel
+def _permute(order: Permutation, backward: bool, numbers: Ints) -> None:
+    permute(order, backward, numbers)

@@ -9,9 +9,9 @@ import hashlib
 
 import numpy as np
 
-from kddgen.arrays import Floats, Ints, Word, Words, i64, u64
-from kddgen.intrinsics import high_product
-from kddgen.jit import inline, kernel
+from kddgen.compiled.arrays import Floats, Ints, Word, Words, i64, u64
+from kddgen.compiled.intrinsics import high_product
+from kddgen.compiled.jit import inline, kernel
 
 _GOLDEN = u64(0x9E3779B97F4A7C15)
 _FIRST = u64(0xBF58476D1CE4E5B9)

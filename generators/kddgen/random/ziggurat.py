@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kddgen.arrays import Floats, Word, i64, u64
-from kddgen.jit import inline, subroutine
+from kddgen.compiled.arrays import Floats, Word, i64, u64
+from kddgen.compiled.jit import inline, subroutine
 from kddgen.random.elementary import exp, log
 from kddgen.random.stream import draw, open_unit, unit
 

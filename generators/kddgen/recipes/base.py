@@ -3,13 +3,14 @@
 import inspect
 import secrets
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from kddgen.errors import RecipeError
 from kddgen.recipes.messages import explain, show, suggest
+from kddgen.recipes.text import from_strings
 from kddgen.recipes.values import MAX_SEED, WHOLE, RowCount, Rows
 
 REQUIRED: Any = ...
@@ -59,12 +60,16 @@ class Model(BaseModel):
 class Cost(NamedTuple):
     """What a recipe asks of the machine, known without planning."""
 
-    plan_size: int
+    plan_size: int = 0
     """Numbers that the plan holds or computes."""
-    work: int
+    work: int = 0
     """Rows and values to generate."""
-    least_bytes: int
+    least_bytes: int = 0
     """A size that the uncompressed output is sure to reach, roughly."""
+
+    def plus(self, other: "Cost") -> "Cost":
+        """Both costs together."""
+        return Cost(*(own + more for own, more in zip(self, other, strict=True)))
 
 
 class Recipe(Model):
@@ -75,8 +80,10 @@ class Recipe(Model):
     """Requests that work, by title."""
     main_fields: ClassVar[tuple[str, ...]]
     """Those that a form or a help page shows first."""
-    implied_fields: ClassVar[tuple[str, ...]]
+    implied_fields: ClassVar[tuple[str, ...]] = ()
     """Those whose default is REQUIRED."""
+    preset_descriptions: ClassVar[Mapping[str, str]] = {}
+    """A sentence for each preset that a form offers."""
 
     seed: Annotated[int, Field(ge=0, le=MAX_SEED), WHOLE] | None = Field(
         default=None,
@@ -112,7 +119,7 @@ class Recipe(Model):
 
     @abstractmethod
     def cost(self) -> Cost:
-        """What this recipe's part costs."""
+        """What this recipe's part costs before a format encodes it."""
 
     @property
     def bundled(self) -> bool:
@@ -120,15 +127,9 @@ class Recipe(Model):
         return True
 
     @property
-    def extension(self) -> str:
-        """Of the answer's file name."""
-        return "zip" if self.bundled else self.format
-
-    @property
-    def file_name(self) -> str:
-        """The answer's name. It holds none of the request's text."""
-        part = f"-part{self.part}of{self.parts}" if self.parts > 1 else ""
-        return f"{self.generator}-{self.seed}{part}.{self.extension}"
+    def only_file(self) -> str | None:
+        """The one of several files that is asked for, by its name without extension."""
+        return None
 
     @property
     def row_range(self) -> range:
@@ -142,7 +143,48 @@ class Recipe(Model):
             return self
         return self.model_copy(update={"seed": secrets.randbelow(MAX_SEED + 1)})
 
+    def require_seed(self, purpose: str) -> None:
+        """Refuse a recipe that was to name an existing dataset, but has no seed."""
+        if self.seed is None:
+            raise RecipeError.about(
+                "recipe.seed", f"is required, {purpose}. It is in the manifest and in X-Seed."
+            )
+
+    @classmethod
+    def from_address(cls, pairs: Sequence[tuple[str, str]]) -> Self:
+        """The recipe of an address's query."""
+        return cls.parse(from_strings(pairs))
+
+    def changed(self, **fields: Any) -> Self:
+        """This recipe with other values for some fields, which are validated."""
+        return self.parse(self.to_fields() | fields)
+
     def to_fields(self) -> dict[str, Any]:
         """The request that gives this recipe. Fields without a value are left out, so that an
         option added later changes no manifest."""
         return dict(sorted(self.model_dump(mode="json", exclude_none=True).items()))
+
+
+class OneFileRecipe(Recipe):
+    """A recipe whose data is one file, which `bundle` puts in a ZIP with its manifest."""
+
+    zipped_formats: ClassVar[tuple[str, ...]] = ()
+    """The formats whose file is a ZIP itself."""
+
+    bundle: bool = Field(
+        default=False,
+        description="Return a ZIP of the data and manifest.json, which holds the truth.",
+    )
+
+    @model_validator(mode="after")
+    def _compress_applies(self) -> Self:
+        if self.compress and not self.bundle and self.format not in self.zipped_formats:
+            raise RecipeError.about(
+                "compress",
+                f"deflates a ZIP, but format {self.format} is a plain file. Set bundle to true.",
+            )
+        return self
+
+    @property
+    def bundled(self) -> bool:
+        return self.bundle

@@ -34,12 +34,18 @@ def from_json(document: bytes | str, source: str = "The request") -> Any:
 
 
 def from_strings(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    """Fields from named strings. Lists and objects are JSON; an empty string is no value."""
+    """Fields from named strings. Lists and objects are JSON.
+
+    An empty string is refused: it is most often a variable that was never set.
+    """
 
     def value(name: str, text: str) -> Any:
+        if not text.strip():
+            message = f"{show(name)} is empty. Give it a value, or leave it out."
+            raise RecipeError(message, show(name).strip("'"))
         if text.lstrip().startswith(("[", "{")):
             return from_json(text, f"The value of {show(name)}")
-        return text if text.strip() else None
+        return text
 
     return _without_repeats([(name, value(name, text)) for name, text in pairs])
 

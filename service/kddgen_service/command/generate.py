@@ -38,7 +38,7 @@ def _sweep(texts: list[str]) -> dict[str, Any]:
 
 
 def _write_dataset(recipe: Recipe, output: str | None, default: str | None = None) -> None:
-    from kddgen.download import dataset_file
+    from kddgen.output.download import dataset_file
     from kddgen_service.command.output import deliver
 
     plan = make_plan(recipe)
@@ -47,8 +47,8 @@ def _write_dataset(recipe: Recipe, output: str | None, default: str | None = Non
 
 
 def _write_batch(kind: type[Recipe], fields: dict[str, Any], output: str | None) -> None:
-    from kddgen.batch.download import batch_file
-    from kddgen.batch.request import Batch, BatchRequest
+    from kddgen.output.batch.archive import batch_file
+    from kddgen.output.batch.request import Batch, BatchRequest
     from kddgen_service.command.output import deliver
 
     asked = Batch(kind, BatchRequest.parse(fields))
@@ -56,8 +56,8 @@ def _write_batch(kind: type[Recipe], fields: dict[str, Any], output: str | None)
 
 
 def _write_preview(recipe: Recipe, target: str) -> None:
-    from kddgen.formats.file import of_bytes
-    from kddgen.preview.picture import draw
+    from kddgen.files.file import of_bytes
+    from kddgen.output.picture import draw
     from kddgen_service.command.output import deliver
 
     plan = make_plan(recipe)
@@ -65,7 +65,7 @@ def _write_preview(recipe: Recipe, target: str) -> None:
 
 
 def _write_parts(recipe: Recipe, folder: str, scheduler: str | None) -> None:
-    from kddgen.scatter import write_parts
+    from kddgen.output.parts import write_parts
     from kddgen_service.command.output import progress
 
     with progress(recipe.parts, unit="part") as bar:
@@ -134,6 +134,6 @@ def regenerate(source: Path, /, *, output: options.Target = None) -> None:
     source
         Its manifest.json, or a downloaded ZIP or a folder that holds it.
     """
-    from kddgen.stored import stored_recipe
+    from kddgen.output.find_manifest import stored_recipe
 
     _write_dataset(stored_recipe(source), output)

@@ -48,8 +48,8 @@ def score(dataset: Path, found: Path, /) -> None:
         An OpenSubspace .true file, or a JSON list of objects with points and dimensions.
     """
     from kddgen.api import score_subspace
-    from kddgen.scoring.reading import read_found
-    from kddgen.stored import stored_recipe
+    from kddgen.kinds.matrices.scoring.reading import read_found
+    from kddgen.output.find_manifest import stored_recipe
 
     recipe = stored_recipe(dataset)
     if recipe.generator != "subspace":

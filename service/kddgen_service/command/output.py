@@ -6,8 +6,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from kddgen.formats.file import Chunks, File
-from kddgen.saving import save
+from kddgen.files.file import Chunks, File
+from kddgen.files.saving import save
 
 
 def progress(total: int | None, **style: Any) -> Any:

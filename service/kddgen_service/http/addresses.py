@@ -4,7 +4,7 @@ import hashlib
 import importlib.metadata
 from urllib.parse import quote
 
-from kddgen.manifest import FORMAT_VERSION
+from kddgen.output.manifest import FORMAT_VERSION
 from kddgen.recipes.base import Recipe
 from kddgen.recipes.text import to_strings
 

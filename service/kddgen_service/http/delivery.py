@@ -16,7 +16,7 @@ from fastapi import HTTPException, Request, Response
 from starlette.types import Receive, Scope, Send
 
 from kddgen.errors import RecipeError
-from kddgen.formats.file import Chunk, Chunks, File, of_bytes
+from kddgen.files.file import Chunk, Chunks, File, of_bytes
 from kddgen_service.http import limits
 from kddgen_service.http.connection import connection_of
 from kddgen_service.http.intake import Submission, take_in

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 from fastapi import Request
 
-from kddgen.batch.download import batch_file
-from kddgen.batch.request import Batch, BatchRequest, naming
-from kddgen.download import dataset_file
-from kddgen.estimate import estimated_bytes
-from kddgen.formats.file import File, of_bytes
-from kddgen.formats.json import json_chunks
-from kddgen.manifest import build_manifest
-from kddgen.plan import Plan
+from kddgen.engine.plan import Plan
+from kddgen.files.file import File, of_bytes
+from kddgen.files.json import json_chunks
+from kddgen.kinds.matrices.scoring.measures import score
+from kddgen.kinds.matrices.scoring.request import ScoreRequest
+from kddgen.output.batch.archive import batch_file
+from kddgen.output.batch.request import Batch, BatchRequest, naming
+from kddgen.output.download import dataset_file
+from kddgen.output.estimate import estimated_bytes
+from kddgen.output.manifest import build_manifest
 from kddgen.recipes.base import Cost, Recipe
 from kddgen.registry import make_plan
-from kddgen.scoring.measures import score
-from kddgen.scoring.request import ScoreRequest
 from kddgen_service.http import limits
 from kddgen_service.http.addresses import dataset_headers, is_fresh
 from kddgen_service.http.settings import Settings
@@ -83,7 +83,7 @@ def preview(kind: type[Recipe], context: Context, fields: Any) -> Job:
     recipe = kind.parse(fields).seeded()
 
     def build() -> File:
-        from kddgen.preview.picture import draw
+        from kddgen.output.picture import draw
 
         return of_bytes("preview.png", draw(make_plan(recipe)).png)
 

@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from kddgen.batch.request import BatchRequest, sweepable_fields
+from kddgen.kinds.matrices.scoring.request import ScoreRequest, Scores
+from kddgen.output.batch.request import BatchRequest, sweepable_fields
 from kddgen.recipes.base import Recipe
 from kddgen.registry import RECIPES
-from kddgen.scoring.request import ScoreRequest, Scores
 from kddgen_service.http.problems import Problem
 
 _PREFIX = "#/components/schemas/"

@@ -10,7 +10,7 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
-from kddgen.pool import thread_count
+from kddgen.engine.pool import thread_count
 from kddgen.warmup import warm_up
 from kddgen_service.http.app import create_app
 from kddgen_service.http.connection import Connection

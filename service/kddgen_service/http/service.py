@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from kddgen.pool import thread_count
+from kddgen.engine.pool import thread_count
 from kddgen_service.http.admission import Admission
 from kddgen_service.http.monitoring import Monitor
 from kddgen_service.http.settings import Settings

@@ -1,0 +1,1 @@
+"""Plans, the pool that makes their blocks, and the records of a kind and a generator."""

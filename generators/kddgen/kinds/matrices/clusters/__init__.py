@@ -1,0 +1,1 @@
+"""Places subspace clusters in a matrix and fills their cells, over any background."""

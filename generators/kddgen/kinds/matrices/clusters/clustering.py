@@ -1,0 +1,135 @@
+"""The clusters of one dataset: their cells, their label tables and their truth."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kddgen.compiled.arrays import Floats, Ids, Ints, Word
+from kddgen.engine.plan import rows_per_block
+from kddgen.files.digits import digits
+from kddgen.kinds.matrices.clusters import cells
+from kddgen.kinds.matrices.clusters.dimensions import shuffle_dimensions
+from kddgen.kinds.matrices.clusters.geometry import Geometry
+from kddgen.kinds.matrices.clusters.groups import by_group, members_of
+from kddgen.kinds.matrices.clusters.layout import Layout
+from kddgen.kinds.matrices.clusters.placement import Placement
+from kddgen.kinds.matrices.clusters.request import ClusterFields
+from kddgen.kinds.matrices.clusters.rows import RowFinder, RowOrder
+from kddgen.kinds.matrices.clusters.specs import SubspaceSpec
+from kddgen.kinds.matrices.plan import Members, Table
+
+_LABEL = np.dtype(np.int32)
+
+
+class Clustering:
+    """It does not refer to a plan, so that a plan is freed at once and not by the collector."""
+
+    def __init__(
+        self,
+        recipe: ClusterFields,
+        specs: list[SubspaceSpec],
+        placements: list[Placement],
+        key: Callable[[str], Word],
+        decimals: int | None,
+    ) -> None:
+        self._recipe = recipe
+        self.layout = Layout(recipe.points, specs, placements)
+        if recipe.shuffle:
+            shuffle_dimensions(self.layout, specs, recipe.dimensions, key)
+        self._order = RowOrder(recipe.points, key("rows") if recipe.shuffle else None)
+        self.geometry = Geometry(recipe, self.layout, specs, key, decimals)
+
+    def _locate(self, rows: range) -> Ids:
+        return self.layout.locate(self._order.positions(rows))
+
+    def fill(self, rows: range, out: Floats) -> None:
+        """Overwrite the cells of these rows that are in a cluster."""
+        positions = self._order.positions(rows)
+        cells.fill_clusters(
+            self.geometry.arrays,
+            self.layout.segments,
+            self.geometry.grid.scale,
+            positions,
+            self.layout.locate(positions),
+            np.empty(2 * self._recipe.dimensions),
+            out,
+        )
+
+    def label_tables(self) -> dict[str, Table]:
+        """The tables beside the data, by file name."""
+        layout = self.layout
+        cluster_ids = np.arange(1, len(layout.clusters) + 1)
+        none = np.zeros_like(cluster_ids)
+        tables = {
+            "labels": self._label_table(layout.subspace_of + 1, none),
+            "cluster_labels": self._label_table(cluster_ids, none),
+        }
+        if not self._recipe.multi_membership:
+            tables["point_labels"] = self.first_cluster()
+        if any(cluster.style.outlier_share for cluster in layout.clusters):
+            tables["outliers"] = self._label_table(none, cluster_ids)
+        return tables
+
+    def first_cluster(self) -> Table:
+        """For each point the lowest id of its clusters, or 0."""
+        sizes = self.layout.members
+        extra = ((digits(np.arange(1, len(sizes) + 1)) - 1) * sizes / self._recipe.points).sum()
+        return Table(_LABEL, (), self._fill_first, 1 + min(float(extra), digits(len(sizes)) - 1))
+
+    def cell_shares(self, sizes: Ints) -> Floats:
+        """The share of all cells that so many points of each cluster have."""
+        shares: Floats = sizes / self._recipe.points * self.layout.widths / self._recipe.dimensions
+        return shares
+
+    def _label_table(self, member_ids: Ints, outlier_ids: Ints) -> Table:
+        ids = by_group(member_ids, outlier_ids).astype(np.int32)
+        shares = by_group(*map(self.cell_shares, (self.layout.members, self.layout.outliers)))
+        width = 1 + float(((digits(ids) - 1) * shares).sum())
+        return Table(_LABEL, (self._recipe.dimensions,), partial(self._fill_labels, ids), width)
+
+    def _fill_labels(self, ids: Ids, rows: range, out: Ids) -> None:
+        out.fill(0)
+        cells.fill_labels(self.geometry.arrays, self.layout.segments, ids, self._locate(rows), out)
+
+    def _fill_first(self, rows: range, out: Ids) -> None:
+        cells.fill_first_clusters(self.layout.segments, self._locate(rows), out)
+
+    def count_members(self, rows: range, counts: Ints) -> None:
+        """Add these rows to the count of each cluster."""
+        cells.count_members(self.layout.segments, self._locate(rows), counts)
+
+    def members(self, rows: range) -> Iterator[Members]:
+        """The clusters in order of id, as far as they lie in these rows."""
+        layout = self.layout
+        sizes, finder = layout.members, RowFinder(self._order, rows)
+        if len(rows) < self._recipe.points:
+            sizes, step = np.zeros_like(sizes), rows_per_block(1)
+            for start in range(0, len(rows), step):
+                self.count_members(rows[start : start + step], sizes)
+        for cluster, subspace in enumerate(layout.subspace_of.tolist()):
+            found = finder.rows_at(layout.positions_of(members_of(cluster)))
+            yield Members(layout.dimensions_of(subspace), int(sizes[cluster]), found)
+
+    def _describe(self, subspace: int, in_part: Ints | None) -> dict[str, Any]:
+        indexes = range(*self.layout.first_clusters[subspace : subspace + 2])
+        clusters = [self.geometry.describe(index) for index in indexes]
+        if in_part is not None:
+            for index, cluster in zip(indexes, clusters, strict=True):
+                cluster["points_in_part"] = int(in_part[index])
+        return {
+            "id": subspace + 1,
+            "dimensions": self.layout.dimensions_of(subspace),
+            "points": sum(cluster["points"] for cluster in clusters),
+            "separation": self.geometry.centers.smallest_separation(subspace),
+            "clusters": clusters,
+        }
+
+    def truth(self, in_part: Ints | None) -> dict[str, Any]:
+        """The truth, with each cluster's members in a part if those are given."""
+        subspaces = range(len(self.layout.first_clusters) - 1)
+        return {
+            "noise_points": self.layout.noise_points,
+            "subspaces": [self._describe(subspace, in_part) for subspace in subspaces],
+        }

@@ -1,0 +1,38 @@
+"""What the plans of all matrices with subspace clusters share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kddgen.engine.plan import Counts, rows_per_block
+from kddgen.kinds.matrices.clusters.clustering import Clustering
+from kddgen.kinds.matrices.plan import MatrixPlan, Members, Table
+
+
+class ClusteredPlan(MatrixPlan):
+    """In a part, it counts the `members` of each cluster."""
+
+    def _adopt(self, clustering: Clustering, data: Table) -> None:
+        """Take the labels and the truth from a clustering. Every such plan calls this once."""
+        self._clustering = clustering
+        self.tables = {"data": data} | clustering.label_tables()
+        self.first_cluster = clustering.first_cluster()
+        self.cluster_count = len(clustering.layout.clusters)
+        self.memberships = int(clustering.layout.members.sum())
+        self.counters = {"members": self.cluster_count} if self.recipe.parts > 1 else {}
+        self.block_rows = rows_per_block(1)
+
+    def work(self) -> int:
+        redrawn = self._clustering.geometry.redrawn_values
+        return super().work() + redrawn * len(self.rows) // self.recipe.shape[0]
+
+    def members(self) -> Iterator[Members]:
+        return self._clustering.members(self.rows)
+
+    def count_rows(self, rows: range, counts: Counts) -> None:
+        self._clustering.count_members(rows, counts["members"])
+
+    def truth(self, counts: Counts | None) -> dict[str, Any]:
+        return self._clustering.truth(counts.get("members") if counts else None)
+
+    def own_counts(self) -> list[str]:
+        return ["subspaces[].clusters[].points_in_part"]

@@ -1,0 +1,1 @@
+"""Itemsets and rules with exact counts, planted in any generator's rows."""

@@ -1,0 +1,1 @@
+"""The generators. Each turns its recipe into a plan of one kind of data."""

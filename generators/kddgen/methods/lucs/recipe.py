@@ -1,0 +1,157 @@
+"""The parameters of `lucs`."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from kddgen.errors import RecipeError
+from kddgen.kinds.transactions.planting.entries import PlantedRecipe
+from kddgen.recipes.base import REQUIRED, Cost
+from kddgen.recipes.text import to_strings
+from kddgen.recipes.values import (
+    ANY_CASE,
+    NUMBER,
+    NUMBERS,
+    Columns,
+    Rows,
+)
+
+ONE_ITEM = 1 - 1e-9
+"""One item a row, allowing for the rounding of a density such as 100/3."""
+_SHORT_ROW = 2.5
+"""Below so many items a row, avoiding empty rows can push the lift of a pair under 0.9."""
+_NUMBERS_PER_COLUMN, _NUMBERS_PER_PLANTED = 4, 20
+_FIRST_RELEASE_ORDER = (
+    *("seed", "format", "header", "compress", "parts", "part", "separator", "bundle", "rows"),
+    *("columns", "density", "column_profile", "zipf_exponent", "column_probabilities", "planted"),
+)
+"""The fields of an address that kddgen 1.0.0 wrote for rows that avoid being empty."""
+
+Probabilities = Annotated[
+    list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, fail_fast=True), NUMBERS
+]
+
+
+class LucsRecipe(PlantedRecipe):
+    """Transactions with independent columns, after Coenen's LUCS-KDD generator."""
+
+    generator: ClassVar[str] = "lucs"
+    main_fields: ClassVar[tuple[str, ...]] = ("rows", "columns", "density", "column_profile")
+    implied_fields: ClassVar[tuple[str, ...]] = ("columns",)
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "The paper's example": {"rows": 1000, "columns": 30, "density": 10, "seed": 1},
+        "With its ground truth": {"rows": 1000, "columns": 30, "bundle": True},
+        "Heavy-tailed baskets": {
+            "rows": 5000,
+            "columns": 2000,
+            "density": 0.5,
+            "column_profile": "zipf",
+        },
+        "A planted itemset and rule": {
+            "rows": 1000,
+            "columns": 30,
+            "density": 10,
+            "bundle": True,
+            "planted": [
+                {"items": [3, 7, 9], "count": 200},
+                {"antecedent": [1, 2], "consequent": [5], "count": 90, "antecedent_count": 100},
+            ],
+        },
+    }
+
+    rows: Rows = Field(description="Number of rows (transactions), the paper's N.")
+    columns: Columns = Field(
+        default=REQUIRED,
+        description="Number of columns (items), the paper's M. Implied by column_probabilities.",
+    )
+    density: Annotated[float, Field(ge=0, le=100), NUMBER] | None = Field(
+        default=None,
+        description="Expected share of cells that are set, in percent: the paper's D. Default: 50.",
+    )
+    column_profile: Annotated[Literal["varied", "equal", "zipf"], ANY_CASE] | None = Field(
+        default=None,
+        description="How probabilities differ between columns. varied (the default): uniformly, "
+        "as in the paper. equal: not at all. zipf: with a heavy tail.",
+    )
+    zipf_exponent: Annotated[float, Field(ge=0, le=10), NUMBER] | None = Field(
+        default=None,
+        description="For zipf: the column of rank r has a probability proportional to "
+        "1 / r^exponent. Default: 1.",
+    )
+    column_probabilities: Probabilities | None = Field(
+        default=None,
+        description="Each column's share of rows, from 0 to 1, in place of density and profile.",
+    )
+    empty_rows: Annotated[Literal["avoid", "allow"], ANY_CASE] | None = Field(
+        default=None,
+        description="avoid: no row is empty if the density gives at least one item a row. "
+        "allow: the paper's process exactly. Default: allow from 1 up to 2.5 items a row, where "
+        "avoid would make the columns repel each other, and otherwise avoid.",
+    )
+
+    @classmethod
+    def _complete(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if (given := fields.get("column_probabilities")) is not None:
+            return {"columns": max(1, len(given)) if isinstance(given, Sequence) else 1} | fields
+        if str(fields.get("column_profile")).strip().lower() == "zipf":
+            fields = {"zipf_exponent": 1} | fields
+        return {"density": 50, "column_profile": "varied"} | fields
+
+    @classmethod
+    def from_address(cls, pairs: Sequence[tuple[str, str]]) -> Self:
+        """kddgen 1.0.0 left `empty_rows=avoid` out of its addresses, which must keep their data."""
+        recipe = super().from_address(pairs)
+        if recipe.empty_rows == "avoid" or "empty_rows" in dict(pairs) or recipe.seed is None:
+            return recipe
+        fields = to_strings(recipe.model_dump(mode="json", exclude_defaults=True))
+        as_written = [(name, fields[name]) for name in _FIRST_RELEASE_ORDER if name in fields]
+        is_as_written = list(pairs) == as_written
+        return recipe.model_copy(update={"empty_rows": "avoid"}) if is_as_written else recipe
+
+    @model_validator(mode="after")
+    def _settle_empty_rows(self) -> Self:
+        if self.empty_rows is None:
+            is_short = ONE_ITEM <= self.items_per_row < _SHORT_ROW
+            vars(self)["empty_rows"] = "allow" if is_short else "avoid"  # The model is frozen.
+        return self
+
+    @model_validator(mode="after")
+    def _columns_are_described_once(self) -> Self:
+        if self.zipf_exponent is not None and self.column_profile != "zipf":
+            raise RecipeError.about("zipf_exponent", "needs column_profile zipf. Set that too.")
+        if self.column_probabilities is None:
+            return self
+        for name in ("density", "column_profile"):
+            if getattr(self, name) is not None:
+                raise RecipeError.about(
+                    name, "contradicts column_probabilities, which decides it. Give one of them."
+                )
+        if len(self.column_probabilities) != self.columns:
+            raise RecipeError.about(
+                "column_probabilities",
+                f"has {len(self.column_probabilities)} values, but columns is {self.columns}. "
+                "Give one for each column.",
+            )
+        return self
+
+    @property
+    def items_per_row(self) -> float:
+        """The expected length of a row before planting."""
+        if self.density is None:
+            return math.fsum(self.column_probabilities or ())
+        return self.columns * self.density / 100
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def least_row_length(self) -> float:
+        return self.items_per_row
+
+    def cost(self) -> Cost:
+        plan_size = _NUMBERS_PER_COLUMN * self.columns + _NUMBERS_PER_PLANTED * self.planted_items
+        work_per_row = 1 + self.items_per_row + self.planted_items
+        return Cost(plan_size, int(len(self.row_range) * work_per_row))

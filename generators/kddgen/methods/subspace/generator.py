@@ -1,0 +1,32 @@
+"""The record of `subspace`."""
+
+from typing import TYPE_CHECKING
+
+from kddgen.engine.generator import Generator
+from kddgen.methods.subspace.recipe import SubspaceRecipe
+
+if TYPE_CHECKING:
+    from kddgen.engine.plan import Plan
+
+_SHAPED = {
+    "points": 20,
+    "dimensions": 2,
+    "clusters": 2,
+    "correlation": [[1, 0], [0, 1]],
+    "rotate": True,
+    "truncate": 3,
+    "separation": 1,
+}
+
+
+def _load_plan() -> type["Plan"]:
+    from kddgen.methods.subspace.plan import SubspacePlan
+
+    return SubspacePlan
+
+
+SUBSPACE = Generator(
+    SubspaceRecipe,
+    _load_plan,
+    warm_ups=[{"points": 20, "dimensions": 3, "subspaces": [_SHAPED], "parts": 2}],
+)

@@ -1,0 +1,1 @@
+"""From a plan to what a user gets. It knows each kind by its record alone."""
