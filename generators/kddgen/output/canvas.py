@@ -1,9 +1,11 @@
 """What all previews share: colours, and panels at fixed places, which is quicker than a layout."""
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from kddgen.compiled.arrays import Ints
 from kddgen.engine.plan import Plan
 
 # Okabe and Ito's colours, then some of Paul Tol's: all can be told apart with colour blindness.
@@ -45,3 +47,19 @@ def whole_ticks(axes: Axes, x: bool = True, y: bool = True) -> None:
     for axis, wanted in ((axes.xaxis, x), (axes.yaxis, y)):
         if wanted:
             axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def histogram(
+    figure: Figure,
+    box: tuple[float, float, float, float],
+    lengths: Ints,
+    labels: tuple[str, str, str],
+) -> None:
+    """A panel that shows how often each length occurs. The labels are the title, x and y."""
+    lengths = lengths if len(lengths) else np.zeros(1, np.int64)
+    title, x, y = labels
+    axes = panel(figure, box, f"{title}: mean {lengths.mean():,.1f}", x, y)
+    step = 1 + int(lengths.max() - lengths.min()) // 50
+    edges = np.arange(lengths.min() - step, lengths.max() + 2 * step + 1, step) - 0.5
+    axes.stairs(np.histogram(lengths, edges)[0], edges, fill=True, color=COLOURS[0])
+    whole_ticks(axes)

@@ -32,12 +32,15 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
-    def parse(cls, fields: Any) -> Self:
-        """Validate the fields, or raise a RecipeError that says what is wrong with them."""
+    def parse(cls, fields: Any, at: str = "") -> Self:
+        """Validate the fields, or raise a RecipeError that says what is wrong with them.
+
+        `at` is their path in a larger request.
+        """
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            raise explain(error) from None
+            raise explain(error, at) from None
 
     @classmethod
     def _complete(cls, fields: dict[str, Any]) -> dict[str, Any]:

@@ -53,8 +53,8 @@ def _path(location: tuple[int | str, ...]) -> str:
     return path.removeprefix(".")
 
 
-def _fault(details: ErrorDetails) -> Fault:
-    path, context = _path(details["loc"]), details.get("ctx", {})
+def _fault(details: ErrorDetails, at: str) -> Fault:
+    path, context = _path((at, *details["loc"]) if at else details["loc"]), details.get("ctx", {})
     if isinstance(cause := context.get("error"), RecipeError):
         field, message = cause.faults[0]
         if not path:
@@ -68,7 +68,7 @@ def _fault(details: ErrorDetails) -> Fault:
     return Fault(path, f"{path or 'The request'} is {show(details['input'])}, but {rule}.")
 
 
-def explain(error: ValidationError) -> RecipeError:
+def explain(error: ValidationError, at: str = "") -> RecipeError:
     """Pydantic's report as a RecipeError."""
-    faults = tuple(map(_fault, error.errors(include_url=False)[:_MOST_FAULTS]))
+    faults = tuple(_fault(each, at) for each in error.errors(include_url=False)[:_MOST_FAULTS])
     return RecipeError(" ".join(fault.message for fault in faults), faults=faults)

@@ -1,22 +1,30 @@
 """The commands that write data. They import the core only when they run."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
+from kddgen.engine.generator import Generator
 from kddgen.errors import RecipeError
 from kddgen.recipes.base import Recipe
 from kddgen.recipes.messages import show
 from kddgen.recipes.text import from_json, from_strings
-from kddgen.registry import make_plan, recipe_class
+from kddgen.registry import generator_named, make_plan, recipe_from_manifest
 from kddgen_service.command import options
+from kddgen_service.command.flags import flag, with_flags
 
-_DEFAULT_NAMES = {"lucs": "testFile"}  # As in the original program.
+# As in the original LUCS-KDD program.
+_DEFAULT_NAMES = {"lucs": "testFile"}
+_POSITIONAL = {"lucs": ("columns", "rows", "density", "output")}
+
+_MAIN, _OTHER = Group("Recipe", sort_key=1), Group("More recipe fields", sort_key=2)
 
 
-def _read_object(source: str) -> dict[str, Any]:
+def read_object(source: str) -> dict[str, Any]:
     document = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
     fields = from_json(document, "stdin" if source == "-" else source)
     if not isinstance(fields, dict):
@@ -39,43 +47,43 @@ def _sweep(texts: list[str]) -> dict[str, Any]:
 
 def _write_dataset(recipe: Recipe, output: str | None, default: str | None = None) -> None:
     from kddgen.output.download import dataset_file
-    from kddgen_service.command.output import deliver
+    from kddgen_service.command.terminal import deliver
 
     plan = make_plan(recipe)
     file = dataset_file(plan)
     deliver(file, plan.seed, output or default or file.name, recipe.compress)
 
 
-def _write_batch(kind: type[Recipe], fields: dict[str, Any], output: str | None) -> None:
+def _write_batch(generator: Generator, fields: dict[str, Any], output: str | None) -> None:
     from kddgen.output.batch.archive import batch_file
     from kddgen.output.batch.request import Batch, BatchRequest
-    from kddgen_service.command.output import deliver
+    from kddgen_service.command.terminal import deliver
 
-    asked = Batch(kind, BatchRequest.parse(fields))
+    asked = Batch(generator, BatchRequest.parse(fields))
     deliver(batch_file(asked), asked.seed, output or asked.file_name, asked.compress)
 
 
 def _write_preview(recipe: Recipe, target: str) -> None:
     from kddgen.files.file import of_bytes
-    from kddgen.output.picture import draw
-    from kddgen_service.command.output import deliver
+    from kddgen.output.picture import preview
+    from kddgen_service.command.terminal import deliver
 
     plan = make_plan(recipe)
-    deliver(of_bytes("preview.png", draw(plan).png), plan.seed, target)
+    deliver(of_bytes("preview.png", preview(plan).png), plan.seed, target)
 
 
-def _write_parts(recipe: Recipe, folder: str, scheduler: str | None) -> None:
+def _write_parts(generator: Generator, recipe: Recipe, folder: str, scheduler: str | None) -> None:
     from kddgen.output.parts import write_parts
-    from kddgen_service.command.output import progress
+    from kddgen_service.command.terminal import progress
 
     with progress(recipe.parts, unit="part") as bar:
-        manifest = write_parts(recipe, folder, scheduler, bar.update)
+        manifest = write_parts(generator.plan, recipe, folder, scheduler, bar.update)
     print(f"seed: {manifest['recipe']['seed']}\nwrote {folder}", file=sys.stderr)
 
 
-def generate(
-    kind: type[Recipe],
-    strings: dict[str, str],
+def _generate(
+    generator: Generator,
+    flags: dict[str, Any],
     *,
     output: options.Target = None,
     recipe: options.RecipeFile = None,
@@ -86,7 +94,8 @@ def generate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Write a dataset, its preview, its parts or a batch."""
-    fields = (_read_object(recipe) if recipe else {}) | from_strings(strings.items())
+    stored = read_object(recipe) if recipe else {}
+    fields = (stored.get("recipe", {}) if "report" in stored else stored) | flags  # A fit's answer.
     if "format_version" in fields:
         raise RecipeError(f"{recipe} is a manifest. Use: kddgen regenerate {recipe}")
     is_batch = sweep is not None or repeats is not None
@@ -97,14 +106,27 @@ def generate(
         raise RecipeError("--scheduler needs --folder.")
     if is_batch:
         _write_batch(
-            kind, {"recipe": fields, "sweep": _sweep(sweep or []), "repeats": repeats}, output
+            generator, {"recipe": fields, "sweep": _sweep(sweep or []), "repeats": repeats}, output
         )
     elif preview:
-        _write_preview(kind.parse(fields), preview)
+        _write_preview(generator.recipe.parse(fields), preview)
     elif folder:
-        _write_parts(kind.parse(fields), folder, scheduler)
+        _write_parts(generator, generator.recipe.parse(fields), folder, scheduler)
     else:
-        _write_dataset(kind.parse(fields), output, _DEFAULT_NAMES.get(kind.generator))
+        _write_dataset(generator.recipe.parse(fields), output, _DEFAULT_NAMES.get(generator.name))
+
+
+def generator_command(generator: Generator) -> Callable[..., None]:
+    """The command that has a generator's name, and its recipe's fields as flags."""
+    recipe = generator.recipe
+    main = (*recipe.main_fields, "preset", "seed")
+    flags = {
+        name: flag(name, recipe.model_fields[name], _MAIN if name in main else _OTHER)
+        for name in recipe.ordered_fields()
+    }
+    description = f"{recipe.__doc__}\n\nWrite lists and objects as JSON."
+    positional = _POSITIONAL.get(generator.name, ())
+    return with_flags(partial(_generate, generator), flags, description, positional)
 
 
 def batch(
@@ -123,7 +145,7 @@ def batch(
     request
         File of recipe, sweep and repeats, as the service takes them, or - for stdin.
     """
-    _write_batch(recipe_class(generator), _read_object(request), output)
+    _write_batch(generator_named(generator), read_object(request), output)
 
 
 def regenerate(source: Path, /, *, output: options.Target = None) -> None:
@@ -134,6 +156,6 @@ def regenerate(source: Path, /, *, output: options.Target = None) -> None:
     source
         Its manifest.json, or a downloaded ZIP or a folder that holds it.
     """
-    from kddgen.output.find_manifest import stored_recipe
+    from kddgen.output.find_manifest import find_manifest
 
-    _write_dataset(stored_recipe(source), output)
+    _write_dataset(recipe_from_manifest(find_manifest(source)), output)

@@ -3,21 +3,24 @@
 import atexit
 import gc
 import importlib.metadata
-import json
 import os
 import signal
 import sys
-from pathlib import Path
+import warnings
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
 from kddgen.errors import RecipeError
-from kddgen.registry import RECIPES
+from kddgen.registry import GENERATORS
 from kddgen_service.command import generate
-from kddgen_service.command.flags import with_recipe_flags
+from kddgen_service.command.fit import fit_commands
 
-_POSITIONAL = {"lucs": ("columns", "rows", "density", "output")}  # As in the original program.
+_LAZY = {
+    "key": ("questions:key", "Write the exact answer that a miner must give."),
+    "score": ("questions:score", "Score a miner's or a clusterer's result."),
+}
+"""Commands that are imported only when they run, with their module and their line of help."""
 
 
 def serve(*, host: str = "127.0.0.1", port: int = 8000) -> None:
@@ -37,26 +40,6 @@ def serve(*, host: str = "127.0.0.1", port: int = 8000) -> None:
     server.serve(host, port)
 
 
-def score(dataset: Path, found: Path, /) -> None:
-    """Print CE, RNIA, E4SC and F1 of found subspace clusters, as JSON.
-
-    Parameters
-    ----------
-    dataset
-        The dataset's manifest.json, or a downloaded ZIP or a folder that holds it.
-    found
-        An OpenSubspace .true file, or a JSON list of objects with points and dimensions.
-    """
-    from kddgen.api import score_subspace
-    from kddgen.kinds.matrices.scoring.reading import read_found
-    from kddgen.output.find_manifest import stored_recipe
-
-    recipe = stored_recipe(dataset)
-    if recipe.generator != "subspace":
-        raise RecipeError(f"{dataset} is a {recipe.generator} dataset, which has no clusters.")
-    print(json.dumps(score_subspace(recipe, read_found(found, recipe.shape[1]))))
-
-
 def warm() -> None:
     """Compile all kernels now, so that no later run waits for the compiler."""
     from kddgen.warmup import warm_up
@@ -72,12 +55,13 @@ def _app() -> App:
         suppress_keyboard_interrupt=False,
         help_format="plaintext",
     )
-    for name, kind in RECIPES.items():
-        app.command(
-            with_recipe_flags(kind, _POSITIONAL.get(name, ()), generate.generate), name=name
-        )
-    for command in (generate.batch, generate.regenerate, score, serve, warm):
+    for name, generator in GENERATORS.items():
+        app.command(generate.generator_command(generator), name=name)
+    for command in (generate.batch, generate.regenerate, serve, warm):
         app.command(command)
+    app.command(fit_commands())
+    for name, (place, line) in _LAZY.items():
+        app.command(f"kddgen_service.command.{place}", name=name, help=line)
     return app
 
 
@@ -86,12 +70,33 @@ def _fail(message: object, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _fill_closed_streams() -> None:
+    """Without a stderr, `print` writes to stdout, and the next open file takes stderr's number.
+    Either would put messages among the data. Writing to a closed stdout still fails."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
+def _exit_on_signals() -> None:
+    """By an exception, so that a partial file is removed. What nohup ignores stays ignored."""
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
 def main() -> None:
     """Run a command. A failure is one line on stderr: status 2 for a bad request, else 1."""
     # Walking numba's many objects, during its import and again at exit, is a third of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that a partial file is removed.
+    _fill_closed_streams()
+    _exit_on_signals()
+    warnings.formatwarning = lambda message, *_, **__: f"kddgen: {message}\n"
     try:
         _app()(exit_on_error=False, print_error=False)
     except (RecipeError, CycloptsError) as error:

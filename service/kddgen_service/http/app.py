@@ -4,18 +4,18 @@ import importlib.metadata
 import json
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, HTTPException, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from kddgen.registry import RECIPES
-from kddgen_service.http.page import add_page
-from kddgen_service.http.problems import handle_errors
-from kddgen_service.http.routes import add_routes
-from kddgen_service.http.schemas import components
-from kddgen_service.http.service import Service
+from kddgen.registry import GENERATORS
+from kddgen_service.http.routes.page import add_page
+from kddgen_service.http.routes.schemas import components
+from kddgen_service.http.routes.table import add_routes
 from kddgen_service.http.settings import Settings
+from kddgen_service.http.transport.capacity import Capacity
+from kddgen_service.http.transport.problems import handle_errors
 
 _DESCRIPTION = (
     "Test data for data mining, with its ground truth. Every answer names its seed in `X-Seed`; "
@@ -38,15 +38,15 @@ def _complete_openapi(app: FastAPI, needs_key: bool) -> None:
     app.openapi = openapi  # type: ignore[method-assign]
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(capacity: Capacity) -> FastAPI:
     """The whole service."""
-    settings = service.settings
+    settings = capacity.settings
     app = FastAPIOffline(
         title="kddgen",
         version=importlib.metadata.version("kddgen"),
         description=_DESCRIPTION,
         openapi_tags=[
-            {"name": name, "description": kind.__doc__} for name, kind in RECIPES.items()
+            {"name": name, "description": each.recipe.__doc__} for name, each in GENERATORS.items()
         ],
         redoc_url=None,
         swagger_ui_parameters={"tryItOutEnabled": True, "displayRequestDuration": True},
@@ -54,7 +54,9 @@ def create_app(service: Service) -> FastAPI:
 
     @app.get("/healthz", tags=["service"], summary="Readiness", operation_id="get_health")
     async def health() -> dict[str, str]:
-        """The service listens only once its kernels are warm, so any answer means ready."""
+        """503 if work that should have stopped is holding the service, which needs a restart."""
+        if any(lane.is_stuck for lane in capacity.lanes):
+            raise HTTPException(503, "Work that was told to stop has not. Restart the service.")
         return {"status": "ok"}
 
     @app.get(
@@ -66,9 +68,9 @@ def create_app(service: Service) -> FastAPI:
     )
     async def metrics() -> Response:
         """In Prometheus's text format."""
-        return Response(generate_latest(service.monitor.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(capacity.monitor.registry), media_type=CONTENT_TYPE_LATEST)
 
-    add_routes(app, service)
+    add_routes(app, capacity)
     add_page(app)
     handle_errors(app)
     _complete_openapi(app, settings.api_key is not None)
@@ -77,7 +79,7 @@ def create_app(service: Service) -> FastAPI:
             CORSMiddleware,
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "HEAD", "POST"],
-            allow_headers=["Authorization", "If-None-Match"],
+            allow_headers=["Authorization", "Content-Type", "If-None-Match"],
             expose_headers=[
                 "X-Seed",
                 "Content-Disposition",
@@ -90,4 +92,4 @@ def create_app(service: Service) -> FastAPI:
 
 
 if __name__ == "__main__":
-    print(json.dumps(create_app(Service(Settings(api_key=None))).openapi(), indent=1))
+    print(json.dumps(create_app(Capacity(Settings(api_key=None))).openapi(), indent=1))

@@ -27,14 +27,17 @@ class Settings(BaseSettings):
     root_path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
 
     max_body_bytes: ByteSize = ByteSize(32_000_000)
+    max_upload_bytes: ByteSize = ByteSize(500_000_000)
     max_output_bytes: ByteSize = ByteSize(100_000_000_000)
     max_plan_size: _Count = 20_000_000
     max_work: _Count = 100_000_000_000
     max_batch_datasets: _Count = 10_000
 
     max_downloads: _Count = 96
+    max_fits: _Count = 2
     max_queue: Annotated[int, Field(ge=0), WHOLE] = 256
     queue_seconds: _Seconds = 60
+    work_seconds: _Seconds = 100
     stall_seconds: _Seconds = 60
     busy_stall_seconds: _Seconds = 3
     drain_seconds: _Count = 20

@@ -1,12 +1,13 @@
 """Sends a file to a path or to stdout, with progress on a terminal."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
 
 from tqdm import tqdm
 
-from kddgen.files.file import Chunks, File
+from kddgen.files.file import Chunk, Chunks, File
 from kddgen.files.saving import save
 
 
@@ -25,11 +26,16 @@ def _announced(file: File, seed: int, packed: bool) -> Chunks:
             bar.update(len(chunk))
 
 
+def write(chunks: Iterable[Chunk], target: str) -> None:
+    """Write to `target`, where `-` is stdout."""
+    if target == "-":
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+    else:
+        print(f"wrote {save(chunks, target)}", file=sys.stderr)
+
+
 def deliver(file: File, seed: int, target: str, packed: bool = False) -> None:
-    """Write the file to `target`, where `-` is stdout. A packed file's size is not known."""
+    """Write generated data, with its seed and progress. A packed file's size is not known."""
     with closing(_announced(file, seed, packed)) as chunks:
-        if target == "-":
-            sys.stdout.buffer.writelines(chunks)
-            sys.stdout.buffer.flush()
-        else:
-            print(f"wrote {save(chunks, target)}", file=sys.stderr)
+        write(chunks, target)

@@ -9,8 +9,8 @@ from kddgen_service.http.settings import Settings
 _SPLIT = "Ask for fewer rows, or fetch it in slices with parts and part."
 _LIMITS = {
     "max_plan_size": (
-        "The plan would hold about {} numbers",
-        "Use fewer columns, dimensions, clusters or patterns.",
+        "The request would hold about {} numbers in memory",
+        "Use fewer columns, dimensions, clusters or patterns, or smaller parts.",
     ),
     "max_work": ("The request would take about {} rows and values to generate", _SPLIT),
     "max_output_bytes": ("The output would be {} bytes or more", _SPLIT),

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from kddgen.errors import Fault, RecipeError
+from kddgen.files.file import TEXT
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -23,7 +24,7 @@ class FieldProblem(BaseModel):
 class Problem(BaseModel):
     """The body of every error."""
 
-    type: str = Field(description="Always about:blank: the status says what kind it is.")
+    type: str = Field(description="Always about:blank: the status tells problems apart.")
     title: str = Field(description="The status in words.")
     status: int = Field(description="The HTTP status.")
     detail: str = Field(description="The cause, and what would work.")
@@ -51,7 +52,7 @@ def _allowed_methods(request: Request) -> str:
     return ", ".join(sorted({method for route in routes for method in route.methods} or {"GET"}))
 
 
-async def _handle(request: Request, error: Exception) -> Response:
+def _problem(request: Request, error: Exception) -> Response:
     if isinstance(error, RecipeError):
         return _respond(422, str(error), error.faults)
     if not isinstance(error, HTTPException):
@@ -66,7 +67,14 @@ async def _handle(request: Request, error: Exception) -> Response:
     return _respond(error.status_code, error.detail, headers=error.headers)
 
 
+async def _handle(request: Request, error: Exception) -> Response:
+    response = _problem(request, error)
+    if getattr(request.state, "is_form", False):  # A browser would save it, not show it.
+        response.headers["Content-Type"] = TEXT
+    return response
+
+
 def handle_errors(app: FastAPI) -> None:
     """Answer every error of the app with a problem document."""
-    for kind in (RecipeError, HTTPException, Exception):
-        app.add_exception_handler(kind, _handle)
+    for error_class in (RecipeError, HTTPException, Exception):
+        app.add_exception_handler(error_class, _handle)

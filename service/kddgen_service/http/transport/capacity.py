@@ -1,14 +1,16 @@
 """The capacity that all requests share."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 from kddgen.engine.pool import thread_count
-from kddgen_service.http.admission import Admission
-from kddgen_service.http.monitoring import Monitor
 from kddgen_service.http.settings import Settings
+from kddgen_service.http.transport.admission import Admission
+from kddgen_service.http.transport.lanes import Lane
+from kddgen_service.http.transport.monitoring import Monitor
+
+_WIDTH = 4
+_SPARE_THREADS = 28
 
 
-class Service:
+class Capacity:
     """Settings, slots, threads and metrics."""
 
     def __init__(self, settings: Settings) -> None:
@@ -17,11 +19,13 @@ class Service:
             settings.max_downloads, settings.max_queue, settings.queue_seconds
         )
         self.monitor = Monitor(self.admission)
-        self.small_lane = ThreadPoolExecutor(4, "small")
-        # Planning holds the GIL at times, so only a few plans are made at once.
-        self.planners = ThreadPoolExecutor(4, "planner")
+        self.fits = Admission(settings.max_fits, settings.max_queue, settings.queue_seconds)
+        self.small_lane = Lane("small", _WIDTH, _WIDTH + _SPARE_THREADS)
+        self.parsers = Lane("parser", _WIDTH, _WIDTH)
+        self.planners = Lane("planner", _WIDTH, settings.max_downloads)
         # Readers also deflate and write Parquet. Many of them would crowd out the small lane.
-        self.readers = ThreadPoolExecutor(4 * thread_count(), "reader")
+        self.readers = Lane("reader", _WIDTH * thread_count(), settings.max_downloads)
+        self.lanes = (self.small_lane, self.parsers, self.planners, self.readers)
 
     def patience(self) -> float:
         """Seconds for which a client may stall: fewer while others wait for its slot."""

@@ -1,4 +1,4 @@
-"""What ASGI cannot do: time out a client that stalls, and break a connection off."""
+"""What ASGI cannot do: time out a client that stalls, decline an upgrade, and break off."""
 
 import asyncio
 import socket
@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, cast
 
+import httptools
 from starlette.types import Scope
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -19,6 +20,7 @@ class Connection(HttpToolsProtocol):
 
     stalled = False
     _watch: asyncio.TimerHandle | None = None
+    _head_deadline: asyncio.TimerHandle | None = None
 
     def __init__(self, *args: Any, patience: Callable[[], float], **kwargs: Any) -> None:
         """`patience` gives the seconds that a client may now go without reading."""
@@ -57,15 +59,54 @@ class Connection(HttpToolsProtocol):
         else:
             self._watch = self.loop.call_later(_CHECK_SECONDS, self._check_progress, unsent, since)
 
+    def _await_head(self, waiting: bool) -> None:
+        """Start or end the time in which a request's line and headers must arrive."""
+        if self._head_deadline:
+            self._head_deadline.cancel()
+        if waiting:
+            self._head_deadline = self.loop.call_later(self._patience(), self.transport.close)
+
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._watch = self.loop.call_later(self._patience(), self.transport.close)
+        self._await_head(True)
+
+    def on_response_complete(self) -> None:
+        self._await_head(not self.pipeline)
+        super().on_response_complete()
+
+    def _head_without_upgrade(self) -> bytes:
+        version = self.parser.get_http_version().encode()
+        lines = [b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, version)]
+        lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+        return b"\r\n".join([*lines, b"", b""])
+
+    def data_received(self, data: bytes) -> None:
+        """The parser drops the body of a request that offers an upgrade, as Java's client does
+        with `Upgrade: h2c`. So such a request is parsed again without the offer."""
+        self._unset_keepalive_if_required()
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except httptools.HttpParserUpgrade as upgrade:
+                if self.parser.get_method() == b"CONNECT":
+                    break
+                data = self._head_without_upgrade() + data[upgrade.args[0] :]
+                self.parser = httptools.HttpRequestParser(self)
+                self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # As uvicorn.
+            except httptools.HttpParserError:
+                break
+        self.send_400_response("Invalid HTTP request received.")
 
     def on_headers_complete(self) -> None:
-        if not self.flow.write_paused:
-            self._stop_watching()
-        cast(Scope, self.scope).setdefault("extensions", {})[_EXTENSION] = self
-        super().on_headers_complete()
+        if not self.parser.should_upgrade():
+            self._await_head(False)
+            cast(Scope, self.scope).setdefault("extensions", {})[_EXTENSION] = self
+            super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
     def pause_writing(self) -> None:
         super().pause_writing()
@@ -78,6 +119,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_watching()
+        self._await_head(False)
         super().connection_lost(exc)
 
 

@@ -4,7 +4,7 @@ import logging
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from kddgen_service.http.admission import Admission
+from kddgen_service.http.transport.admission import Admission
 
 _log = logging.getLogger("kddgen")
 _SECONDS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 300)

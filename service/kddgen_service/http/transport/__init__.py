@@ -1,0 +1,1 @@
+"""How requests and their answers travel, and share the machine."""
