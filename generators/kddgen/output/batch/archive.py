@@ -3,10 +3,13 @@
 import itertools
 from collections.abc import Callable, Iterator
 
+from kddgen.compiled.stopping import checkpoint
 from kddgen.engine.plan import Plan
 from kddgen.files.archive import zip_chunks
 from kddgen.files.file import ZIP, File, of_bytes
-from kddgen.output.batch.request import Batch, naming
+from kddgen.output.batch.effect import refuse_idle_sweeps
+from kddgen.output.batch.labels import csv_line, naming
+from kddgen.output.batch.request import Batch
 from kddgen.output.download import bundle_files
 
 _MOST_KEPT = 2_000_000
@@ -18,19 +21,22 @@ def batch_file(batch: Batch, admit: Callable[[Plan, int], None] = lambda plan, s
 
     `admit` sees each plan with the size of its files, and may refuse it.
     """
-    lines, kept, kept_size, total = [], [], 0, 0
+    lines = [csv_line(["folder", *batch.values, "seed"])]
+    kept, kept_size, total = [], 0, 0
     for entry in batch.entries():
+        checkpoint()
         with naming(entry.values):
             plan = batch.generator.plan(entry.recipe)
             files = bundle_files(plan)
             size = sum(file.size for file in files)
             admit(plan, size)
         total += size
-        lines.append(",".join(map(str, [entry.folder, *entry.values.values(), plan.seed])))
+        lines.append(csv_line([entry.folder, *entry.values.values(), plan.seed]))
         kept_size += 1000 + entry.recipe.cost().plan_size
         if kept_size <= _MOST_KEPT:
             kept.append((entry.folder, files))
-    index = "\n".join([",".join(["folder", *entry.values, "seed"]), *lines, ""]).encode()
+    refuse_idle_sweeps(batch)
+    index = "".join(lines).encode()
 
     def members() -> Iterator[File]:
         yield of_bytes("index.csv", index)

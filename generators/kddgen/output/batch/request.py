@@ -4,76 +4,65 @@ import hashlib
 import itertools
 import math
 import typing
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from fractions import Fraction
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, Tag, model_validator
+from pydantic import Field
 
+from kddgen.compiled.stopping import checkpoint
 from kddgen.engine.generator import Generator
 from kddgen.errors import RecipeError
+from kddgen.output.batch.labels import folder_name, naming
+from kddgen.output.batch.paths import parse_with, read_paths
+from kddgen.output.batch.steps import Sweep
 from kddgen.recipes.base import Model, OneFileRecipe, Recipe
 from kddgen.recipes.messages import show, suggest
-from kddgen.recipes.values import MAX_SEED, NUMBER, NUMBERS, Rows, by_form
+from kddgen.recipes.values import ANY_CASE, MAX_SEED, Rows
 
 MOST_DATASETS = 1_000_000
 _FEW = 10
-
-_Number = Annotated[float, NUMBER]
-
-
-class Steps(Model):
-    """Values from start to end, as in the LUCS-KDD generator's batch dialog."""
-
-    start: _Number = Field(description="The first value.")
-    end: _Number = Field(description="The last value, included if a step lands on it.")
-    step: _Number = Field(description="The difference between neighbouring values.")
-
-    @model_validator(mode="after")
-    def _reaches_the_end(self) -> Self:
-        if self.step == 0 or (
-            self.end != self.start and (self.end > self.start) != (self.step > 0)
-        ):
-            raise RecipeError.about(
-                "step", f"is {self.step:g}, which never leads from {self.start:g} to {self.end:g}."
-            )
-        return self
-
-    def _exactly(self) -> tuple[Fraction, ...]:
-        return tuple(Fraction(repr(value)) for value in (self.start, self.end, self.step))
-
-    def count(self) -> int:
-        """The number of values."""
-        start, end, step = self._exactly()
-        return int((end - start) / step) + 1
-
-    def values(self) -> list[float]:
-        """In exact arithmetic, so that three steps of 0.1 give 0.3."""
-        start, _, step = self._exactly()
-        return [float(start + index * step) for index in range(self.count())]
-
-
-_Sweep = Annotated[
-    Annotated[Steps, Tag("<one>")]
-    | Annotated[list[float], Field(min_length=1, fail_fast=True), NUMBERS, Tag("<many>")],
-    by_form(),
-]
 
 
 class BatchRequest(Model):
     """Datasets for every combination of the swept values."""
 
+    suite: Annotated[str, ANY_CASE] | None = Field(
+        default=None,
+        description="A stored batch. The fields of recipe and sweep override its own, one by one.",
+    )
     recipe: dict[str, Any] = Field(
         default={}, description="The fields that all datasets share. Swept fields may be left out."
     )
-    sweep: dict[str, _Sweep] = Field(
-        default={}, description="For each numeric field to vary, its steps or a list of values."
+    sweep: dict[str, Sweep] = Field(
+        default={},
+        description="For each field to vary, or path such as subspaces.0.std, its steps or a list "
+        "of values.",
     )
     repeats: Rows = Field(
         default=1, description="Number of times to make every combination, each with its own seed."
     )
+
+    def spelled_out(self, generator: Generator) -> "BatchRequest":
+        """This request, with the suite's recipe and sweep in place of its name."""
+        if self.suite is None:
+            return self
+        if self.suite not in generator.suites:
+            hint = suggest(self.suite, generator.suites) if generator.suites else "It has none."
+            raise RecipeError.about(
+                "suite", f"is {show(self.suite)}, which is no suite of {generator.name}. {hint}"
+            )
+        suite = generator.suites[self.suite]
+        stored = BatchRequest.parse({"recipe": suite["recipe"], "sweep": suite["sweep"]})
+        given = {name: value for name, value in self.recipe.items() if value is not None}
+        for name in stored.sweep:
+            if name in given:
+                raise RecipeError.about(
+                    f"recipe.{name}",
+                    f"is what suite {self.suite} varies. Give its values in sweep.",
+                )
+        own = {"recipe": stored.recipe | given, "sweep": stored.sweep | self.sweep, "suite": None}
+        return self.model_copy(update=own)
 
 
 def _holds_a_number(annotation: Any) -> bool:
@@ -83,29 +72,29 @@ def _holds_a_number(annotation: Any) -> bool:
 
 
 def sweepable_fields(recipe: type[Recipe]) -> list[str]:
-    """The numeric fields of a recipe. Seeds vary by `repeats`."""
+    """The fields that can be swept in steps. Any other but the seed takes a list of values."""
     fields = recipe.model_fields.items()
     return [name for name, field in fields if name != "seed" and _holds_a_number(field.annotation)]
+
+
+class Combination(NamedTuple):
+    """One value of each swept field, and the recipe that they make."""
+
+    values: dict[str, Any]
+    recipe: Recipe
 
 
 class Entry(NamedTuple):
     """One dataset of a batch."""
 
     folder: str
-    values: dict[str, float]
+    values: dict[str, Any]
+    repeat: int
     recipe: Recipe
 
 
-@contextmanager
-def naming(values: Mapping[str, float]) -> Iterator[None]:
-    """Add the combination to any refusal."""
-    try:
-        yield
-    except RecipeError as error:
-        combination = ", ".join(f"{name}={value}" for name, value in values.items())
-        raise RecipeError(
-            f"With {combination}: {error}" if values else str(error), faults=error.faults
-        ) from None
+def _largest(values: list[Any]) -> Any:
+    return max((each for each in values if isinstance(each, int | float)), default=values[-1])
 
 
 class Batch:
@@ -118,12 +107,9 @@ class Batch:
         admit: Callable[[int], None] = lambda size: None,
     ) -> None:
         """`admit` sees the number of datasets before any is listed, and may refuse it."""
+        request = request.spelled_out(generator)
         self.generator, self.repeats = generator, request.repeats
-        known = sweepable_fields(generator.recipe)
-        for name in request.sweep:
-            if name not in known:
-                hint = "Use repeats to vary it." if name == "seed" else suggest(name, known)
-                raise RecipeError.about("sweep", f"has {show(name)}, which cannot be swept. {hint}")
+        self._paths = read_paths(request.sweep, generator.recipe)
         counts = [len(s) if isinstance(s, list) else s.count() for s in request.sweep.values()]
         self.size = math.prod(counts) * request.repeats
         admit(self.size)
@@ -133,30 +119,33 @@ class Batch:
                 f"and repeats make {Decimal(self.size):.3g} datasets, but a batch holds at most "
                 f"{MOST_DATASETS}. Take larger steps or fewer repeats.",
             )
-        self._values = {
-            name: [*map(_tidy, values if isinstance(values, list) else values.values())]
+        self.values: dict[str, list[Any]] = {
+            name: values if isinstance(values, list) else values.values()
             for name, values in request.sweep.items()
         }
         # Every folder has a manifest, which is what `bundle` asks for.
         bundle = {"bundle": True} if issubclass(generator.recipe, OneFileRecipe) else {}
-        self._shared = request.recipe | bundle
-        first = next(self.combinations())[1].seeded()
+        self.shared = request.recipe | bundle
+        first = next(self.combinations()).recipe.seeded()
         assert first.seed is not None
         self.seed, self.compress = first.seed, first.compress
         self.file_name = f"{generator.name}-{self.seed}-batch.zip"
 
-    def _combination(self, chosen: Iterable[float]) -> tuple[dict[str, float], Recipe]:
-        values = dict(zip(self._values, chosen, strict=True))
+    def combination(self, chosen: Iterable[Any]) -> Combination:
+        """Of one value for each swept field, in their order. Its recipe has no repeat's seed."""
+        checkpoint()
+        values = dict(zip(self.values, chosen, strict=True))
+        by_path = {self._paths[name]: value for name, value in values.items()}
         with naming(values):
-            return values, self.generator.recipe.parse(self._shared | values)
+            return Combination(values, parse_with(self.generator.recipe, self.shared, by_path))
 
-    def combinations(self) -> Iterator[tuple[dict[str, float], Recipe]]:
-        """The swept values and the recipe of each dataset of one repeat, without its seed."""
-        return map(self._combination, itertools.product(*self._values.values()))
+    def combinations(self) -> Iterator[Combination]:
+        """Those of one repeat."""
+        return map(self.combination, itertools.product(*self.values.values()))
 
-    def largest(self) -> tuple[dict[str, float], Recipe]:
-        """The combination of every field's largest value."""
-        return self._combination(map(max, self._values.values()))
+    def largest(self) -> Combination:
+        """The combination of every field's largest number, or else of its last value."""
+        return self.combination(map(_largest, self.values.values()))
 
     def seed_of(self, repeat: int) -> int:
         """The batch's own seed first. The others are hashed, so that the batches of neighbouring
@@ -164,7 +153,7 @@ class Batch:
         digest = hashlib.blake2b(f"{self.seed}/repeat/{repeat}".encode(), digest_size=8).digest()
         return int.from_bytes(digest, "little") & MAX_SEED if repeat else self.seed
 
-    def _each_repeat(self) -> Iterator[Iterable[tuple[dict[str, float], Recipe]]]:
+    def _each_repeat(self) -> Iterator[Iterable[Combination]]:
         """Few combinations are parsed once; many are not held in memory."""
         few = list(self.combinations()) if self.size <= _FEW * self.repeats else None
         return (few or self.combinations() for _ in range(self.repeats))
@@ -176,9 +165,5 @@ class Batch:
             seed = {"seed": self.seed_of(repeat)}
             for values, recipe in combinations:
                 number = str(next(numbers)).zfill(len(str(self.size)))
-                folder = "-".join([number, *(f"{name}_{value}" for name, value in values.items())])
-                yield Entry(folder, values, recipe.model_copy(update=seed))
-
-
-def _tidy(value: float) -> float:
-    return int(value) if value.is_integer() and abs(value) <= MAX_SEED else value
+                folder = folder_name(number, values)
+                yield Entry(folder, values, repeat, recipe.model_copy(update=seed))
