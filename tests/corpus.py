@@ -29,8 +29,8 @@ def _leaves(name, content):
 
 def hashes(entry):
     generator = GENERATORS[entry["generator"]]
-    if "sweep" in entry:
-        request = {name: entry[name] for name in BatchRequest.model_fields}
+    if "sweep" in entry or "suite" in entry:
+        request = {name: entry.get(name) for name in BatchRequest.model_fields}
         file = batch_file(Batch(generator, BatchRequest.parse(request)))
     else:
         file = dataset_file(generator.plan(generator.recipe.parse(entry["recipe"])))

@@ -76,10 +76,13 @@ def write_batch(
     *,
     recipe: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Any] | None = None,
+    suite: str | None = None,
     repeats: int = 1,
 ) -> Path:
     """Write the service's ZIP for a batch."""
-    request = BatchRequest.parse({"recipe": recipe, "sweep": sweep, "repeats": repeats})
+    request = BatchRequest.parse(
+        {"recipe": recipe, "sweep": sweep, "suite": suite, "repeats": repeats}
+    )
     return save(batch_file(Batch(generator_named(generator), request)).chunks(), path)
 
 

@@ -133,8 +133,10 @@ def test_api_key_and_cors(server, start_server):
     assert "is wrong" in problem(
         guarded.client.get(ROUTE, headers={"Authorization": "Bearer no"}), 401
     )
-    problem(guarded.client.post(ROUTE, data={"json": BODY}), 401)
-    problem(guarded.client.post(ROUTE, data={"access_token": "no", "json": BODY}), 401)
+    for form in ({"json": BODY}, {"access_token": "no", "json": BODY}):
+        refused = guarded.client.post(ROUTE, data=form)
+        assert (refused.status_code, refused.json()["status"]) == (401, 401)
+        assert refused.headers["content-type"].startswith("text/plain")  # Firefox shows no other.
     answer = guarded.client.post(
         ROUTE, content=BODY, headers={"Authorization": "Bearer sesame"} | origin
     )
@@ -143,6 +145,10 @@ def test_api_key_and_cors(server, start_server):
         == guarded.client.post(ROUTE, data={"access_token": "sesame", "json": BODY}).content
     )
     assert answer.headers["cache-control"].startswith("private")
+    again = guarded.client.get(
+        answer.headers["content-location"], headers={"Authorization": "Bearer sesame"}
+    )
+    assert "Authorization" in again.headers["vary"]
     assert "X-Seed" in answer.headers["access-control-expose-headers"]
     assert "sesame" not in guarded.log
 

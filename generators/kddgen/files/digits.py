@@ -133,7 +133,7 @@ def labels_text(labels: Ids, largest: int) -> memoryview:
 
 
 @inline
-def _put_value(out: Bytes, at: int, value: float, decimals: int, scale: float, dots: Words) -> int:
+def put_value(out: Bytes, at: int, value: float, decimals: int, scale: float, dots: Words) -> int:
     """A value that has at most so many decimals, and a comma."""
     out[u64(at)] = _MINUS
     size = abs(value)
@@ -164,7 +164,7 @@ def _write_values(
     at = 0
     for row in range(values.shape[0]):
         for column in range(values.shape[1]):
-            at = _put_value(out, at, values[row, column], decimals, scale, dots)
+            at = put_value(out, at, values[row, column], decimals, scale, dots)
         if len(classes):
             out[at] = _MINUS
             at = put_whole(out, at + (classes[row] < 0), u64(abs(classes[row])), commas)

@@ -13,7 +13,8 @@ from kddgen.compiled.arrays import Floats, Ints, Word, Words, i64, u64
 from kddgen.compiled.intrinsics import high_product
 from kddgen.compiled.jit import inline, kernel
 
-_GOLDEN = u64(0x9E3779B97F4A7C15)
+GOLDEN = u64(0x9E3779B97F4A7C15)
+"""Word i of a stream is word 0 of the stream whose key is larger by i times this."""
 _FIRST = u64(0xBF58476D1CE4E5B9)
 _SECOND = u64(0x94D049BB133111EB)
 _STEP = 1.0 / (1 << 53)
@@ -29,7 +30,7 @@ def stream_key(seed: int, *purpose: str | int) -> Word:
 @inline
 def draw(key: Word, index: int) -> Word:
     """Word number `index` of the stream `key`."""
-    word: Word = key + (u64(index) + u64(1)) * _GOLDEN
+    word: Word = key + (u64(index) + u64(1)) * GOLDEN
     word = (word ^ (word >> u64(30))) * _FIRST
     word = (word ^ (word >> u64(27))) * _SECOND
     mixed: Word = word ^ (word >> u64(31))

@@ -25,6 +25,7 @@ _MAIN, _OTHER = Group("Recipe", sort_key=1), Group("More recipe fields", sort_ke
 
 
 def read_object(source: str) -> dict[str, Any]:
+    """The JSON object in a file, or on stdin for `-`."""
     document = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
     fields = from_json(document, "stdin" if source == "-" else source)
     if not isinstance(fields, dict):
@@ -32,7 +33,9 @@ def read_object(source: str) -> dict[str, Any]:
     return fields
 
 
-def _sweep(texts: list[str]) -> dict[str, Any]:
+def read_sweep(texts: list[str]) -> dict[str, Any]:
+    """The values of `--sweep`, as a batch takes them."""
+
     def values(text: str) -> Any:
         if text.count(":") == 2:
             return dict(zip(("start", "end", "step"), text.split(":"), strict=True))
@@ -89,6 +92,7 @@ def _generate(
     recipe: options.RecipeFile = None,
     preview: options.Preview = None,
     sweep: options.Sweep = None,
+    suite: options.Suite = None,
     repeats: options.Repeats = None,
     folder: options.Folder = None,
     scheduler: options.Scheduler = None,
@@ -98,16 +102,15 @@ def _generate(
     fields = (stored.get("recipe", {}) if "report" in stored else stored) | flags  # A fit's answer.
     if "format_version" in fields:
         raise RecipeError(f"{recipe} is a manifest. Use: kddgen regenerate {recipe}")
-    is_batch = sweep is not None or repeats is not None
+    is_batch = any(option is not None for option in (sweep, suite, repeats))
     modes = {"--preview": preview, "--folder": folder, "--output or a batch": output or is_batch}
     if len(chosen := [name for name, value in modes.items() if value]) > 1:
         raise RecipeError(f"{chosen[0]} cannot be combined with {chosen[1]}. Give one of them.")
     if scheduler and not folder:
         raise RecipeError("--scheduler needs --folder.")
     if is_batch:
-        _write_batch(
-            generator, {"recipe": fields, "sweep": _sweep(sweep or []), "repeats": repeats}, output
-        )
+        request = {"sweep": read_sweep(sweep or []), "suite": suite, "repeats": repeats}
+        _write_batch(generator, {"recipe": fields, **request}, output)
     elif preview:
         _write_preview(generator.recipe.parse(fields), preview)
     elif folder:

@@ -29,10 +29,12 @@ Preview = Annotated[str | None, _option("Write a PNG to this file, in place of t
 Sweep = Annotated[
     list[str] | None,
     _option(
-        "Make a batch: rows=100:900:200 (start, end, step) or rows=10,50. Once for each field.",
+        "Make a batch: rows=100:900:200 (start, end, step), rows=10,50, distribution=ring,gamma "
+        "or subspaces.0.std=1,5. Once for each field.",
         json_list=False,
     ),
 ]
+Suite = Annotated[str | None, _option("Make the stored batch of this name.")]
 Repeats = Annotated[str | None, _option("Make a batch with so many seeds for each combination.")]
 Folder = Annotated[
     str | None,

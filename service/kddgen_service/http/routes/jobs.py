@@ -11,7 +11,8 @@ from kddgen.errors import RecipeError
 from kddgen.files.file import PNG, File, of_bytes
 from kddgen.files.json import json_file
 from kddgen.output.batch.archive import batch_file
-from kddgen.output.batch.request import Batch, BatchRequest, naming
+from kddgen.output.batch.labels import naming
+from kddgen.output.batch.request import Batch, BatchRequest
 from kddgen.output.download import dataset_file
 from kddgen.output.estimate import estimated_bytes
 from kddgen.output.manifest import build_manifest

@@ -172,6 +172,7 @@ def fit(generator: Generator) -> dict[str, Any]:
         "parameters": _parameters(options.__name__) + _parameters(FitSwitches.__name__),
         "requestBody": {"required": True, "content": _as_bytes([BINARY])},
         "x-generator": generator.name,
+        "x-options": reference(options.__name__),
     }
 
 
