@@ -126,6 +126,20 @@ class Loader:
                 self.names.append(name)
             nested = max(nested - 1, 0) + children
 
+    def _read_csv(
+        self, path: Path, columns: Any, separator: str, skipped: int
+    ) -> duckdb.DuckDBPyRelation:
+        return self.database.read_csv(
+            path,
+            columns=columns,
+            auto_detect=False,
+            header=False,
+            sep=separator,
+            quotechar='"',
+            escapechar='"',
+            skiprows=skipped,
+        )
+
     def _arff(self, path: Path) -> None:
         """DuckDB knows neither ARFF's quotes nor its sparse rows, so they go by way of CSV."""
         plain = path.with_name("rows")
@@ -147,8 +161,7 @@ class Loader:
             f"c{index}": "DOUBLE" if declared in ("NUMERIC", "REAL", "INTEGER") else "VARCHAR"
             for index, declared in enumerate(types)
         }
-        dialect = {"sep": ",", "quotechar": '"', "escapechar": '"', "header": False}
-        self._store(self.database.read_csv(plain, columns=columns, auto_detect=False, **dialect))
+        self._store(self._read_csv(plain, columns, ",", 0))
         self.names = list(names)
 
     def _csv(self, path: Path, header: bool | None) -> None:
@@ -158,11 +171,7 @@ class Loader:
         if skipped > _MOST_TITLE_ROWS:
             raise RecipeError(f"Line {skipped + 1} of the file does not fit the others. {_UNEVEN}")
         columns = {f"c{index}": "VARCHAR" for index in range(width)}
-        dialect = {"sep": separator, "quotechar": '"', "escapechar": '"', "skiprows": skipped}
-        relation = self.database.read_csv(
-            path, columns=columns, auto_detect=False, header=False, **dialect
-        )
-        self._store(relation, skip_empty=True)
+        self._store(self._read_csv(path, columns, separator, skipped), skip_empty=True)
         self.names = _numbered(width)
         cells = ", ".join(map(self.cell, range(width)))
         top = self.database.sql(f"SELECT {cells} FROM sheet LIMIT {_MOST_TITLE_ROWS}").fetchall()
@@ -174,7 +183,7 @@ class Loader:
             self._take_header(top, stated=bool(header))
 
     def _take_header(self, top: list[tuple[str | None, ...]], stated: bool) -> None:
-        """A spreadsheet pads a title to the table's width, so a title fills its first cell alone."""
+        """A spreadsheet pads a title to the table's width, so it fills its first cell alone."""
         at = next((index for index, row in enumerate(top) if any(row[1:])), 0)
         self.names = [name or number for name, number in zip(top[at], self.names, strict=True)]
         if not stated and (number := next(filter(_NUMBER.fullmatch, self.names), None)):

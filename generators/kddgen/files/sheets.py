@@ -10,16 +10,16 @@ import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ids, Ints
 from kddgen.compiled.stopping import checkpoint
+from kddgen.engine.pool import thread_count
 from kddgen.errors import RecipeError
 from kddgen.files.loading import Loader
 from kddgen.files.unpacking import Unpacked, unpacked
-from kddgen.engine.pool import thread_count
 from kddgen.recipes.messages import show, suggest
 
 MAX_COLUMNS = 1000
 _MEMORY = "6GB"
 _NO_NUMBER = "'', '?', '.', '-', 'na', 'n/a', '#n/a', 'nan', 'null', 'none', '<na>', '\\n'"
-_OFFLINE = {
+_OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
@@ -98,8 +98,9 @@ class Sheet:
             digits = f"translate({cell}, ',.', '.,')" if decimal_comma else cell
             missing = f"{cell} IS NULL OR lower(trim({cell})) IN ({_NO_NUMBER})"
             other = f"CASE WHEN {missing} THEN 'nan'::DOUBLE ELSE 'inf'::DOUBLE END"
-            # DuckDB would read 1_2 as 12.
-            number = f"CASE WHEN NOT contains({cell}, '_') THEN try_cast({digits} AS DOUBLE) END"
+            # DuckDB would read 1_2 as 12, and the code 007 as 7.
+            is_code = f"contains({cell}, '_') OR ({cell} >= '00' AND {cell} < '0:')"
+            number = f"CASE WHEN NOT ({is_code}) THEN try_cast({digits} AS DOUBLE) END"
             query = f"coalesce({number}, {other})"
         values: Floats = self._fetch(f"SELECT {query} FROM sheet")
         return np.where(np.isinf(values), np.inf, values)
@@ -114,8 +115,12 @@ class Sheet:
 
 def _connect(file: Unpacked | None) -> duckdb.DuckDBPyConnection:
     """A database in memory that can read the file's own folder, and reach nothing else."""
-    limits = {"threads": thread_count(), "memory_limit": _MEMORY, "temp_directory": ""}
-    database = duckdb.connect(config={**_OFFLINE, **limits})
+    limits: dict[str, Any] = {
+        "threads": thread_count(),
+        "memory_limit": _MEMORY,
+        "temp_directory": "",
+    }
+    database = duckdb.connect(config=_OFFLINE | limits)
     if file:
         database.execute("SET allowed_directories = ?", [[str(file.path.parent)]])
     database.execute("SET enable_progress_bar = false; SET enable_external_access = false")

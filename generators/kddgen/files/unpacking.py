@@ -1,15 +1,15 @@
 """A file that a user brings, as a plain and private copy of bounded size."""
 
+import gzip
 import io
 import os
 import re
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
-
-from isal import igzip, isal_zlib
 
 from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
@@ -48,7 +48,7 @@ def _unpack(path: Path, encoding: str | None, target: Path) -> Unpacked:
     with ExitStack() as stack:
         stream: Any = stack.enter_context(path.open("rb"))
         if stream.peek(2).startswith(b"\x1f\x8b"):
-            stream = stack.enter_context(igzip.IGzipFile(fileobj=stream))
+            stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
         if stream.peek(4).startswith(b"PK\x03\x04"):
             raise RecipeError(
                 "The file is a ZIP archive or a workbook. Unpack it, or save the sheet as CSV."
@@ -76,7 +76,7 @@ def unpacked(path: str | os.PathLike[str], encoding: str | None = None) -> Itera
         except LookupError:
             message = f"is {show(encoding)}, but it must name one, such as cp1252 or utf-16."
             raise RecipeError.about("encoding", message) from None
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+        except (EOFError, gzip.BadGzipFile, zlib.error):
             raise RecipeError("The file's gzip compression is damaged or cut short.") from None
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise RecipeError(f"{os.fspath(path)} cannot be read: {error.strerror}.") from None

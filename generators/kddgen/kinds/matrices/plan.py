@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from kddgen.compiled.arrays import Ints
 from kddgen.engine.plan import Plan, rows_per_block
 from kddgen.engine.pool import for_blocks, map_blocks
+from kddgen.kinds.matrices.named.column import NamedColumn
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 
 T = TypeVar("T")
@@ -25,6 +26,8 @@ class Table(NamedTuple):
     """Writes these rows of the whole dataset into an array."""
     text_width: float
     """Mean characters of a value, for estimating sizes."""
+    columns: tuple[NamedColumn, ...] = ()
+    """If they have names and types of their own. A label table has the data's names."""
 
     @property
     def width(self) -> int:
@@ -33,8 +36,20 @@ class Table(NamedTuple):
 
     @property
     def column_names(self) -> list[str]:
-        """d0, d1 and so on, or `cluster`."""
+        """Their own, or d0, d1 and so on, or `cluster`."""
+        if self.columns:
+            return [column.name for column in self.columns]
         return [f"d{index}" for index in range(self.width)] if self.row_shape else ["cluster"]
+
+    @property
+    def named_columns(self) -> tuple[NamedColumn, ...]:
+        """Its own, or else columns of plain numbers."""
+        return self.columns or tuple(map(NamedColumn, self.column_names))
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether its floats stand for what its columns say."""
+        return bool(self.columns) and self.dtype.kind == "f"
 
     @property
     def block_rows(self) -> int:

@@ -2,33 +2,56 @@
 
 import numpy as np
 
+from kddgen.compiled.arrays import Floats
 from kddgen.engine.counters import Tally
 from kddgen.engine.kind import Format
 from kddgen.engine.pool import map_blocks
 from kddgen.files.arff import arff_head
 from kddgen.files.digits import digits, sequence_text, values_text
 from kddgen.files.file import TEXT, Chunks, File, with_head
+from kddgen.files.quoting import arff_word
+from kddgen.kinds.matrices.named.column import NamedColumn
+from kddgen.kinds.matrices.named.text import LineWriter
 from kddgen.kinds.matrices.plan import MatrixPlan
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost
 
 
-def _data(plan: MatrixPlan) -> File:
-    """The values, then the class: the point's lowest cluster id, or -1 for noise."""
-    data = plan.tables["data"]
-    classes = ",".join(map(str, [-1, *range(1, plan.cluster_count + 1)]))
-    head = arff_head(
-        plan, [*(f"{name} real" for name in data.column_names), f"class {{{classes}}}"]
-    )
+def _attribute(column: NamedColumn) -> str:
+    if column.categories:
+        return f"{arff_word(column.name)} {{{','.join(map(arff_word, column.categories))}}}"
+    return f"{arff_word(column.name)} {'integer' if column.is_whole else 'real'}"
 
-    def encode(rows: range) -> memoryview:
-        first = plan.first_cluster.block(rows)
+
+def _class_column(plan: MatrixPlan) -> NamedColumn:
+    """The point's lowest cluster id, or -1 for noise. A table may have taken the usual name."""
+    name, taken = "class", plan.tables["data"].column_names
+    while name in taken:
+        name = f"planted_{name}"
+    return NamedColumn(name, [str(id_ or -1) for id_ in range(plan.cluster_count + 1)])
+
+
+def _data(plan: MatrixPlan) -> File:
+    """The values, then the class. A named table without clusters has none."""
+    data, first_cluster = plan.tables["data"], plan.first_cluster
+    has_class = plan.cluster_count > 0 or not data.is_typed
+    columns = [*data.named_columns, *[_class_column(plan)] * has_class]
+
+    def numbers(rows: range) -> memoryview:
+        first = first_cluster.block(rows)
         return values_text(data.block(rows), plan.decimals, first - (first == 0))
 
-    def body() -> Chunks:
-        return map_blocks(encode, plan.rows, data.block_rows)
+    def cells(rows: range) -> Floats:
+        return np.column_stack([data.block(rows), first_cluster.block(rows)])
 
-    line = data.width * (data.text_width + 1) + max(plan.first_cluster.text_width, 1.5) + 1
+    def body() -> Chunks:
+        if data.is_typed:
+            writer = LineWriter(columns, arff_word, missing="?")
+            return writer.scan(cells if has_class else data.block, plan.rows)
+        return map_blocks(numbers, plan.rows, data.block_rows)
+
+    line = data.width * (data.text_width + 1) + has_class * (max(first_cluster.text_width, 1.5) + 1)
+    head = arff_head(plan, map(_attribute, columns))
     return with_head("data.arff", head, body, len(plan.rows) * line, exact=False)
 
 

@@ -5,19 +5,28 @@ from functools import partial
 from kddgen.engine.counters import Tally
 from kddgen.engine.kind import Format
 from kddgen.files.digits import labels_text, values_text
-from kddgen.files.file import CSV, File, with_head
+from kddgen.files.file import CSV, Chunks, File, with_head
+from kddgen.files.quoting import csv_cell
+from kddgen.kinds.matrices.named.text import LineWriter
 from kddgen.kinds.matrices.plan import MatrixPlan, Table
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost
 
 
-def _table(plan: MatrixPlan, name: str, table: Table) -> File:
-    head = (",".join(table.column_names) + "\n").encode() if plan.recipe.header else b""
-    encode = partial(labels_text, largest=plan.cluster_count)
+def _lines(plan: MatrixPlan, table: Table) -> Chunks:
+    if table.is_typed:  # Readers skip a blank line, so a lone missing cell has quotes.
+        writer = LineWriter(table.columns, csv_cell, missing="" if table.width > 1 else '""')
+        return writer.scan(table.block, plan.rows)
     if table.dtype.kind == "f":
-        encode = partial(values_text, decimals=plan.decimals)
+        return table.scan(plan.rows, partial(values_text, decimals=plan.decimals))
+    return table.scan(plan.rows, partial(labels_text, largest=plan.cluster_count))
+
+
+def _table(plan: MatrixPlan, name: str, table: Table) -> File:
+    names = ",".join(map(csv_cell, table.column_names))
+    head = f"{names}\n".encode() if plan.recipe.header else b""
     size = len(plan.rows) * table.width * (table.text_width + 1)
-    return with_head(f"{name}.csv", head, lambda: table.scan(plan.rows, encode), size, exact=False)
+    return with_head(f"{name}.csv", head, partial(_lines, plan, table), size, exact=False)
 
 
 def _encode(plan: MatrixPlan, tally: Tally | None) -> list[File]:

@@ -9,6 +9,7 @@ from kddgen.engine.counters import Tally
 from kddgen.engine.pool import map_blocks
 from kddgen.files.file import Chunks, File
 from kddgen.files.parquet import arrow_view, parquet_chunks, parquet_format
+from kddgen.kinds.matrices.named.typed import arrow_array, arrow_field
 from kddgen.kinds.matrices.plan import MatrixPlan, Table
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost
@@ -36,15 +37,17 @@ def _table(rows: range, name: str, table: Table) -> File:
         import pyarrow as pa
 
         arrow_type = pa.from_numpy_dtype(table.dtype)
-        schema = pa.schema(
-            [pa.field(column, arrow_type, nullable=False) for column in table.column_names]
-        )
+        fields = [pa.field(column, arrow_type, nullable=False) for column in table.column_names]
+        schema = pa.schema(map(arrow_field, table.columns) if table.is_typed else fields)
 
         def encode(group: range) -> Any:
             columns = np.empty((table.width, len(group)), table.dtype)
             for start in range(0, len(group), table.block_rows):
                 piece = group[start : start + table.block_rows]
                 columns[:, start : start + len(piece)] = table.block(piece).T
+            if table.is_typed:
+                typed = list(map(arrow_array, table.columns, columns))
+                return pa.RecordBatch.from_arrays(typed, schema=schema)
             flat = arrow_view(columns.reshape(-1))
             arrays = [flat.slice(start, len(group)) for start in range(0, len(flat), len(group))]
             return pa.RecordBatch.from_arrays(arrays, schema=schema)

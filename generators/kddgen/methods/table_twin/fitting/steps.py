@@ -1,0 +1,157 @@
+"""Fits a model: marginals, then components, then each step's line and tree."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from kddgen.compiled.arrays import Floats, Ids, Ints, starts_of
+from kddgen.methods.table_twin.fitting import leaves, linear, trees
+from kddgen.methods.table_twin.fitting.marginals import (
+    DIGITS,
+    FEWEST_ROWS,
+    Marginal,
+    RealColumn,
+    describe,
+    normal_scores,
+)
+from kddgen.methods.table_twin.fitting.mixture import find_components
+from kddgen.methods.table_twin.model import Column, Step, TableModel
+from kddgen.methods.table_twin.packing import LEAF, pack_knots, pack_trees
+from kddgen.methods.table_twin.rows import Batch, draw_from_tree, predict, settle, start_rows
+from kddgen.random.discrete import alias_table
+from kddgen.random.stream import stream_key, units
+
+_key = partial(stream_key, 0, "fit table")
+_POOLED_ROWS_PER_STEP = 0.25
+_RIDGE = 1e-4
+_STEEPEST = 100.0
+_PILOT_ROWS = 8192, 1 << 17
+"""At least and at most. Between the two, they are as many as the real rows."""
+
+
+def _untied(marginal: Marginal, index: int) -> Floats:
+    """Scores with ties spread over their share, or a bell could gain without end on one value."""
+    outcomes, counts = marginal.outcomes, marginal.counts
+    total = counts.sum()
+    below = np.append(np.cumsum(counts) - counts, 0)[outcomes]
+    ties = np.append(counts, total)[outcomes]
+    ranks = below + 0.5 + (ties - 1) * units(_key("ties", index), len(outcomes))
+    return normal_scores(ranks / total)
+
+
+def _moments(scores: Floats) -> tuple[Floats, Floats]:
+    """Of one component. A step that varies in too few of its rows counts as constant."""
+    usual = np.partition(scores, len(scores) // 2, axis=0)[len(scores) // 2]
+    is_constant = (scores != usual).sum(axis=0) < FEWEST_ROWS
+    return linear.moments(
+        np.where(is_constant, usual, scores), np.arange(len(scores), dtype=np.int64)
+    )
+
+
+def _regressions(scores: Floats, components: list[Ints]) -> list[Floats]:
+    """For each step, each component's intercept and factors. A small component leans on the
+    correlations that all have in common."""
+    moments = [_moments(scores[members]) for members in components]
+    width = scores.shape[1]
+    pooled = sum((scatter for _, scatter in moments), np.identity(width) * _RIDGE)
+    spread = np.sqrt(pooled.diagonal())
+    common = pooled / np.outer(spread, spread)
+    lines = np.empty((len(components), width, width + 1))
+    for own, (mean, scatter), members in zip(lines, moments, components, strict=True):
+        spread = np.sqrt(scatter.diagonal() / len(members))
+        scatter += _POOLED_ROWS_PER_STEP * width * common * np.outer(spread, spread)
+        white = linear.whitening(scatter + np.diag(_RIDGE * (scatter.diagonal() + len(members))))
+        own[:, 1:] = (
+            np.tril(-white / white.diagonal()[:, None], -1)
+            .clip(-_STEEPEST, _STEEPEST)
+            .round(DIGITS)
+        )
+        own[:, 0] = (mean - linear.times(own[:, 1:].copy(), mean)).round(DIGITS)
+    return [lines[:, step, : step + 1].ravel() + 0.0 for step in range(width)]
+
+
+class _Fit:
+    """Takes the real rows through the steps, and beside them pilot rows that the steps draw.
+
+    The pilot rows show how each step's draws are really spread. Its cuts are then set so
+    that the column keeps its marginal, whatever the lines and trees got wrong.
+    """
+
+    def __init__(self, marginals: list[Marginal], columns: Sequence[Column]) -> None:
+        self._marginals, self._columns = marginals, columns
+        cells = [(m, index) for index, m in enumerate(marginals) if m.draws != "missing"]
+        components = find_components(np.column_stack([_untied(*cell) for cell in cells]), _key)
+        self.weights = [len(members) for members in components]
+        self._lines = _regressions(np.column_stack([m.row_scores for m in marginals]), components)
+        self._rows = np.concatenate(components)
+
+        self._real = Batch.of(len(self._rows), len(marginals), len(components))
+        self._real.firsts[:] = starts_of(self.weights)
+        self._real.bins[0] = np.repeat(np.arange(len(components)), self.weights)
+        self._unordered = np.zeros(len(marginals) + 1, np.uint8)
+        self._unordered[0] = True
+        self._pilot = Batch.of(
+            int(np.clip(len(self._rows), *_PILOT_ROWS)), len(marginals), len(components)
+        )
+        start_rows(alias_table(np.array(self.weights, np.float64)), _key("pilot"), 0, self._pilot)
+
+    def _grow(self, index: int, outcomes: Ids) -> tuple[Step, Ids]:
+        """A step without cuts, and the outcomes of the real rows that reach one of its lines."""
+        marginal, real = self._marginals[index], self._real
+        real.scores[index] = marginal.row_scores[self._rows]
+        predict(self._lines[index], index, real)
+        slots = np.flatnonzero(outcomes >= 0).astype(np.int32)
+        target = trees.Target(
+            marginal.is_number, real.scores[index], outcomes, self._unordered[: index + 2]
+        )
+        tree = trees.grow(target, real, slots)
+        firsts, outcomes = np.append(0, tree.ends[tree.inputs == LEAF]), outcomes[slots]
+        if marginal.is_number:
+            listed = leaves.number_leaves(firsts, real.drawn[slots], outcomes, marginal)
+        else:
+            listed = leaves.choice_leaves(firsts, outcomes) if len(slots) else [[0.0, 1.0]]
+        step = Step.model_construct(
+            column=marginal.column,
+            draws=marginal.draws,
+            scores=marginal.scores[marginal.knots].tolist(),
+            coefficients=self._lines[index].tolist(),
+            tree=leaves.nodes(tree),
+            leaves=listed,
+        )
+        return step, outcomes[np.repeat([len(leaf) % 2 == 1 for leaf in listed], np.diff(firsts))]
+
+    def _calibrate(self, index: int, step: Step, on_lines: Ids) -> Step:
+        """Give the step its cuts, and take the pilot rows through it."""
+        marginal, pilot = self._marginals[index], self._pilot
+        is_gated = index > 0 and self._marginals[index - 1].draws == "missing"
+        predict(self._lines[index], index, pilot)
+        draw_from_tree(pack_trees([step]), index, pilot)
+        if len(on_lines):
+            drawn = np.sort(
+                pilot.drawn[(pilot.chosen < 0) & ((pilot.bins[index] == 0) | (not is_gated))]
+            )
+            if len(drawn) < FEWEST_ROWS:  # Too few came this way to show anything.
+                drawn = np.sort(marginal.scores[on_lines])
+            shares = marginal.knot_shares(np.bincount(on_lines, minlength=len(marginal.counts)))
+            cuts = np.interp(shares * (len(drawn) - 1), np.arange(len(drawn)), drawn)
+            step = step.model_copy(update={"cuts": cuts.round(DIGITS + 2).tolist()})
+        settle(pack_knots([step], [self._columns[step.column]]), is_gated, index, pilot)
+        return step
+
+    def step(self, index: int) -> Step:
+        """Fit the next step."""
+        marginal = self._marginals[index]
+        step, on_lines = self._grow(index, marginal.outcomes[self._rows])
+        self._real.bins[index + 1] = marginal.row_bins[self._rows]
+        self._unordered[index + 1] = self._columns[step.column].categories is not None
+        return self._calibrate(index, step, on_lines)
+
+
+def fit_model(table: Sequence[RealColumn]) -> TableModel:
+    """The model of a table."""
+    columns, steps = zip(*(describe(index, real) for index, real in enumerate(table)), strict=True)
+    marginals = [marginal for own in steps for marginal in own]
+    fit = _Fit(marginals, columns)
+    fitted = [fit.step(index) for index in range(len(marginals))]
+    return TableModel.model_construct(columns=list(columns), components=fit.weights, steps=fitted)
