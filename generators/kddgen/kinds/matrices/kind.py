@@ -1,18 +1,21 @@
 """The record of matrices."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from kddgen.engine.kind import Answer, Kind, Question
+from pydantic_core import to_json
+
+from kddgen.engine.kind import Answer, Kind, Question, Reader
 from kddgen.files.file import JSON, of_bytes
 from kddgen.kinds.matrices.dataset import Matrix
 from kddgen.kinds.matrices.formats import FORMATS
 from kddgen.kinds.matrices.plan import MatrixPlan
-from kddgen.kinds.matrices.scoring.reading import read_found
 from kddgen.kinds.matrices.scoring.request import ScoreRequest, Scores, score_cost
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from kddgen.kinds.matrices.scoring.truth import TrueClusters
 
 
 def _draw(plan: MatrixPlan) -> "Figure":
@@ -21,15 +24,17 @@ def _draw(plan: MatrixPlan) -> "Figure":
     return draw(plan)
 
 
-def _score(matrix: Matrix, request: ScoreRequest) -> Answer:
-    from kddgen.kinds.matrices.scoring.measures import score
+def _score(subject: "Matrix | TrueClusters", request: ScoreRequest) -> Answer:
+    from kddgen.kinds.matrices.scoring.truth import score
 
-    document = score(matrix.plan, request).model_dump_json().encode() + b"\n"
-    return Answer(of_bytes("scores.json", document, JSON))
+    scores = score(subject.plan if isinstance(subject, Matrix) else subject, request)
+    return Answer(of_bytes("scores.json", to_json(scores.to_fields()) + b"\n", JSON))
 
 
-def _read_found(matrix: Matrix, path: Path) -> dict[str, Any]:
-    return {"found": read_found(path, matrix.shape[1])}
+def _read_truth(path: Path) -> "TrueClusters":
+    from kddgen.kinds.matrices.scoring.truth import TrueClusters
+
+    return TrueClusters(path)
 
 
 _SCORER = Question(
@@ -39,7 +44,8 @@ _SCORER = Question(
     cost=score_cost,
     answer=_score,
     document=Scores,
-    read_found=_read_found,
+    read_found=lambda _, path: {"found": path},
 )
+_READER = Reader(lambda path: path.name.lower().endswith((".true", ".true.gz")), _read_truth)
 
-MATRICES = Kind("matrices", FORMATS, Matrix, _draw, scorer=_SCORER)
+MATRICES = Kind("matrices", FORMATS, Matrix, _draw, scorer=_SCORER, reader=_READER)

@@ -1,58 +1,99 @@
-"""What is to be scored."""
+"""What is to be scored, and the answer."""
 
-from typing import Annotated
+from collections.abc import Sized
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
-from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost, Model
-from kddgen.recipes.values import MAX_ROWS, NUMBERS
+from kddgen.recipes.values import NUMBER, Rows
 
-_Indexes = Annotated[
-    list[Annotated[int, Field(ge=0, le=MAX_ROWS)]], Field(min_length=1, fail_fast=True), NUMBERS
+Label = int | str
+
+_WORK_PER_MEMBER = 50
+"""A point is found, sorted and grouped for about the price of so many values."""
+_SELECTION = {
+    "description": "Indexes from 0, or a mask with a value for each.",
+    "type": "array",
+    "items": {"type": ["integer", "boolean"]},
+}
+_CLUSTER = {
+    "type": "object",
+    "properties": {"points": _SELECTION, "dimensions": _SELECTION},
+    "required": ["points"],
+    "additionalProperties": False,
+}
+_FORMS = [
+    {"title": "Clusters", "type": "array", "items": {"anyOf": [_CLUSTER, {"type": "array"}]}},
+    {"title": "Labels", "type": "array", "items": {"type": ["integer", "string", "boolean"]}},
+    {"title": "A file's text", "type": "string"},
 ]
-
-
-class Found(Model):
-    """A cluster: the cells where its points and dimensions cross."""
-
-    points: _Indexes = Field(description="Row indexes, from 0.")
-    dimensions: _Indexes = Field(description="Dimension indexes, from 0.")
 
 
 class ScoreRequest(Model):
     """The clusters that an algorithm found in a dataset."""
 
-    found: list[Found] = Field(
-        fail_fast=True, description="The clusters that the algorithm found. They may overlap."
+    found: Annotated[Any, WithJsonSchema({"anyOf": _FORMS})] = Field(
+        description="A label for each point; or clusters, which may overlap, each with its points "
+        "and, unless it has them all, its dimensions; or the text of a .true file or of ELKI."
+    )
+    noise: Annotated[Label, NUMBER] | None = Field(
+        default=None, description="The label that means noise. Negative labels always do."
+    )
+    matches: bool = Field(default=False, description="Add each true cluster's best match.")
+    points: Rows | None = Field(
+        default=None,
+        description="The number of points, where the truth is a .true file, which omits noise.",
     )
 
-    def check_indexes(self, shape: tuple[int, int]) -> None:
-        """Refuse a row or a dimension that a dataset of this shape lacks."""
-        sizes = dict(zip(("points", "dimensions"), shape, strict=True))
-        for index, cluster in enumerate(self.found):
-            for name, size in sizes.items():
-                if (largest := max(getattr(cluster, name))) >= size:
-                    raise RecipeError.about(
-                        f"found[{index}].{name}",
-                        f"has the index {largest}, but the dataset's {name} run from 0 to "
-                        f"{size - 1}.",
-                    )
+
+def _size(found: Any, depth: int = 2) -> int:
+    """About how many numbers a result holds, in any form that JSON has."""
+    parts = list(found.values()) if isinstance(found, dict) else found
+    if depth and isinstance(parts, list) and parts and isinstance(parts[0], list | dict):
+        return sum(_size(part, depth - 1) for part in parts)
+    return len(parts) if isinstance(parts, Sized) else 1
 
 
 def score_cost(recipe: MatrixRecipe, request: ScoreRequest) -> Cost:
-    """The truth's rows and a table of true against found clusters are held in memory."""
-    rows = recipe.most_memberships // recipe.parts
-    pairs = recipe.most_clusters * len(request.found)
-    cells = sum(len(found.points) * len(found.dimensions) for found in request.found)
-    return Cost(recipe.cost().plan_size + rows + pairs, 10 * (rows * recipe.shape[1] + cells))
+    """Both sides' members are held in memory, and so are the pairs of clusters that meet."""
+    rows, found = len(recipe.row_range), _size(request.found)
+    true = recipe.most_memberships // recipe.parts
+    pairs = found * max(1, min(recipe.most_clusters, -(-true // max(1, rows))))
+    held = max(rows, true) + pairs + recipe.shape[1]
+    return Cost(recipe.cost().plan_size + held, _WORK_PER_MEMBER * held)
 
 
-class Scores(Model):
-    """How well found clusters match the true ones. Each score is from 0 to 1."""
+class Match(BaseModel):
+    """A true cluster, and the found one whose cells are most like its own."""
+
+    cluster: int = Field(description="The true cluster's id, from 1.")
+    found: Label | None = Field(
+        description="The found one's label, position from 0, or name. Null if none shares a cell."
+    )
+    f1: float = Field(description="Of their cells.")
+    shared_points: int
+    missing_points: int
+    extra_points: int
+    missing_dimensions: list[int]
+    extra_dimensions: list[int]
+
+
+class Scores(BaseModel):
+    """How well found clusters match the true ones."""
 
     ce: float = Field(description="Clustering error, under the best matching. 0 is best.")
     rnia: float = Field(description="Relative non-intersecting area of cells. 0 is best.")
     e4sc: float = Field(description="Two-way F1 of clusters as sets of cells. 1 is best.")
     f1: float = Field(description="Two-way F1 of clusters as sets of rows. 1 is best.")
+    f1_merged: float = Field(
+        description="OpenSubspace's F1, which merges the found clusters of a true one. 1 is best."
+    )
+    ari: float = Field(description="Adjusted Rand index; noise is one class. 1 is best, 0 chance.")
+    nmi: float = Field(description="Normalised mutual information, likewise. 1 is best.")
+    matches: list[Match] | None = Field(default=None, description="Only on request.")
+
+    def to_fields(self) -> dict[str, Any]:
+        """The scores as users get them."""
+        return self.model_dump(exclude={"matches"} if self.matches is None else None)
