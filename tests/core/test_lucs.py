@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import kddgen
-from support import download, plan_of, read_rows, unzip
+from support import download, plan_of, read_rows, refusal, unzip
 
 
 def probabilities(**fields):
@@ -139,3 +139,72 @@ def test_text_is_clean_and_its_truth_recounts(columns, density):
 def test_a_short_dataset_is_the_start_of_a_long_one(density):
     short, long = (download("lucs", rows=n, columns=300, density=density) for n in (1000, 100_000))
     assert long.startswith(short)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"column_probabilities": [0.5, 0.3, 0.2, 0.1, 0.05]},
+        {"columns": 10, "density": 10, "column_profile": "equal"},
+        {"columns": 10, "density": 10},
+    ],
+)
+def test_columns_of_short_rows_are_independent_by_default(fields):
+    dataset = kddgen.make_lucs(rows=20_000, seed=1, **fields)
+    assert dataset.manifest["recipe"]["empty_rows"] == "allow"
+    cells = dataset.to_numpy()
+    first, second = (cells[:, column] for column in np.argsort(cells.sum(axis=0))[-2:])
+    assert (first & second).mean() / first.mean() / second.mean() == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("profile", ["equal", "varied", "zipf"])
+@pytest.mark.parametrize("row_length", [3, [1, 6]])
+def test_rows_of_a_set_length_are_the_papers_on_that_condition(profile, row_length):
+    least, most = np.broadcast_to(row_length, 2)
+    fields = {"columns": 6, "column_profile": profile}
+    chances = probabilities(**fields, density=100 * (least + most) / 12).clip(max=1 - 1e-6)
+    every = np.array([*itertools.product([0, 1], repeat=6)])
+    free, lengths = np.where(every, chances, 1 - chances).prod(axis=1), every.sum(axis=1)
+    expected = free / np.bincount(lengths, free)[lengths] * (least <= lengths) * (lengths <= most)
+    expected /= expected.sum()
+
+    dataset = kddgen.make_lucs(rows=50_000, row_length=row_length, seed=1, **fields)
+    which = dataset.to_numpy() @ (1 << np.arange(6))[::-1]
+    assert_columns_follow(which[:, None] == np.arange(64), expected)
+    assert dataset.manifest["truth"]["column_probabilities"] == pytest.approx(expected @ every)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"columns": 9000, "row_length": [1, 40]},
+        {"columns": 64, "row_length": 64},
+        {"columns": 1, "row_length": 1, "column_profile": "varied"},
+        {"columns": 300, "row_length": [280, 300], "column_profile": "varied"},
+        {"columns": 2000, "row_length": [1, 60], "column_profile": "zipf"},
+        {"columns": 500, "row_length": [2, 400], "column_profile": "zipf", "zipf_exponent": 10},
+    ],
+)
+def test_rows_of_a_set_length_at_the_extremes(fields):
+    dataset = kddgen.make_lucs(rows=3000, seed=1, **fields)
+    cells, (least, most) = dataset.to_numpy(), np.broadcast_to(fields["row_length"], 2)
+    assert all(row == sorted(set(row)) for row in dataset)
+    assert (cells.sum(axis=1).min(), cells.sum(axis=1).max()) == (least, most)
+    assert_columns_follow(cells, np.array(dataset.manifest["truth"]["column_probabilities"]))
+    assert list(kddgen.make_lucs(rows=3000, seed=1, parts=3, part=2, **fields)) == [*dataset][2000:]
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"row_length": 11}, "row_length goes up to 11, but columns is 10"),
+        ({"row_length": [5, 2]}, "the least must come first"),
+        ({"row_length": [0, 2]}, "row_length[0] is 0, but it must be at least 1"),
+        ({"row_length": [1, 2, 3]}, "its length must be at most 2"),
+        ({"row_length": 2, "density": 20}, "density contradicts row_length"),
+        ({"row_length": 2, "column_probabilities": [0.2] * 10}, "row_length contradicts column_p"),
+        ({"row_length": 101, "columns": 1e6, "column_profile": "zipf"}, "their product"),
+    ],
+)
+def test_row_lengths_that_cannot_be_are_refused(fields, words):
+    assert words in refusal("lucs", **{"rows": 5, "columns": 10} | fields)

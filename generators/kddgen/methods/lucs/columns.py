@@ -56,12 +56,15 @@ def zipf(columns: int, density: float, exponent: float) -> Floats:
 
 def column_probabilities(recipe: LucsRecipe, factor_key: Word, order_key: Word) -> Floats:
     """Each item's expected share of the rows."""
-    if recipe.density is None:
+    if recipe.column_probabilities is not None:
         return np.array(recipe.column_probabilities, np.float64)
+    columns, density = recipe.columns, recipe.density
+    if density is None:
+        density = 100 * recipe.items_per_row / columns
     if recipe.column_profile == "equal":
-        return np.full(recipe.columns, recipe.density / 100)
+        return np.full(columns, density / 100)
     if recipe.zipf_exponent is not None:
-        ordered = zipf(recipe.columns, recipe.density, recipe.zipf_exponent)
+        ordered = zipf(columns, density, recipe.zipf_exponent)
     else:
-        ordered = rotate(random_probability_factors(factor_key, recipe.columns), recipe.density)
-    return ordered[random_order(order_key, recipe.columns)]
+        ordered = rotate(random_probability_factors(factor_key, columns), density)
+    return ordered[random_order(order_key, columns)]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, Tag, model_validator
 
 from kddgen.errors import RecipeError
 from kddgen.kinds.transactions.planting.entries import PlantedRecipe
@@ -16,6 +16,7 @@ from kddgen.recipes.values import (
     NUMBERS,
     Columns,
     Rows,
+    by_form,
 )
 
 ONE_ITEM = 1 - 1e-9
@@ -23,6 +24,11 @@ ONE_ITEM = 1 - 1e-9
 _SHORT_ROW = 2.5
 """Below so many items a row, avoiding empty rows can push the lift of a pair under 0.9."""
 _NUMBERS_PER_COLUMN, _NUMBERS_PER_PLANTED = 4, 20
+COLUMNS_PER_LOOK = 64 * 64
+"""A row of a set length looks for its items in a word that covers so many columns."""
+_WORK_PER_LINE_CELL = 8
+_MOST_LINE_CELLS = 10**8
+"""Rows of a set length from unequal columns need a number for each column and length."""
 _FIRST_RELEASE_ORDER = (
     *("seed", "format", "header", "compress", "parts", "part", "separator", "bundle", "rows"),
     *("columns", "density", "column_profile", "zipf_exponent", "column_probabilities", "planted"),
@@ -31,6 +37,10 @@ _FIRST_RELEASE_ORDER = (
 
 Probabilities = Annotated[
     list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, fail_fast=True), NUMBERS
+]
+_Bounds = Annotated[list[Columns], Field(min_length=2, max_length=2)]
+RowLength = Annotated[
+    Annotated[Columns, Tag("<one>")] | Annotated[_Bounds, Tag("<many>")], by_form()
 ]
 
 
@@ -48,6 +58,19 @@ class LucsRecipe(PlantedRecipe):
             "columns": 2000,
             "density": 0.5,
             "column_profile": "zipf",
+        },
+        "From 1 to 10 items a row": {"rows": 1000, "columns": 100, "row_length": [1, 10]},
+        "Nested itemsets and chained rules": {
+            "rows": 1000,
+            "columns": 30,
+            "density": 10,
+            "bundle": True,
+            "planted": [
+                {"items": [1, 2], "count": 300},
+                {"items": [1, 2, 3], "count": 200},
+                {"antecedent": [4], "consequent": [5], "count": 90, "antecedent_count": 100},
+                {"antecedent": [5], "consequent": [6], "count": 120, "antecedent_count": 150},
+            ],
         },
         "A planted itemset and rule": {
             "rows": 1000,
@@ -70,10 +93,16 @@ class LucsRecipe(PlantedRecipe):
         default=None,
         description="Expected share of cells that are set, in percent: the paper's D. Default: 50.",
     )
+    row_length: RowLength | None = Field(
+        default=None,
+        description="Items in each row, in place of density: a count, or [least, most] with every "
+        "length equally likely.",
+    )
     column_profile: Annotated[Literal["varied", "equal", "zipf"], ANY_CASE] | None = Field(
         default=None,
         description="How probabilities differ between columns. varied (the default): uniformly, "
-        "as in the paper. equal: not at all. zipf: with a heavy tail.",
+        "as in the paper. equal (the default with row_length): not at all. zipf: with a heavy "
+        "tail.",
     )
     zipf_exponent: Annotated[float, Field(ge=0, le=10), NUMBER] | None = Field(
         default=None,
@@ -97,6 +126,8 @@ class LucsRecipe(PlantedRecipe):
             return {"columns": max(1, len(given)) if isinstance(given, Sequence) else 1} | fields
         if str(fields.get("column_profile")).strip().lower() == "zipf":
             fields = {"zipf_exponent": 1} | fields
+        if "row_length" in fields:
+            return {"column_profile": "equal"} | fields
         return {"density": 50, "column_profile": "varied"} | fields
 
     @classmethod
@@ -113,7 +144,7 @@ class LucsRecipe(PlantedRecipe):
     @model_validator(mode="after")
     def _settle_empty_rows(self) -> Self:
         if self.empty_rows is None:
-            is_short = ONE_ITEM <= self.items_per_row < _SHORT_ROW
+            is_short = not self.lengths and ONE_ITEM <= self.items_per_row < _SHORT_ROW
             vars(self)["empty_rows"] = "allow" if is_short else "avoid"  # The model is frozen.
         return self
 
@@ -123,7 +154,7 @@ class LucsRecipe(PlantedRecipe):
             raise RecipeError.about("zipf_exponent", "needs column_profile zipf. Set that too.")
         if self.column_probabilities is None:
             return self
-        for name in ("density", "column_profile"):
+        for name in ("density", "column_profile", "row_length"):
             if getattr(self, name) is not None:
                 raise RecipeError.about(
                     name, "contradicts column_probabilities, which decides it. Give one of them."
@@ -136,9 +167,50 @@ class LucsRecipe(PlantedRecipe):
             )
         return self
 
+    @model_validator(mode="after")
+    def _row_length_fits(self) -> Self:
+        if (lengths := self.lengths) is None:
+            return self
+        least, most = lengths.start, lengths.stop - 1
+        if self.density is not None:
+            raise RecipeError.about(
+                "density", "contradicts row_length, which decides it. Give one of them."
+            )
+        if least > most:
+            raise RecipeError.about(
+                "row_length", f"is [{least}, {most}], but the least must come first."
+            )
+        if most > self.columns:
+            raise RecipeError.about(
+                "row_length",
+                f"goes up to {most}, but columns is {self.columns}. Lower it or raise columns.",
+            )
+        if self._line_cells > _MOST_LINE_CELLS:
+            raise RecipeError.about(
+                "row_length",
+                f"goes up to {most} on {self.columns} columns, but their product may be at most "
+                f"{_MOST_LINE_CELLS} unless column_profile is equal.",
+            )
+        return self
+
+    @property
+    def lengths(self) -> range | None:
+        """Those that row_length allows."""
+        if isinstance(self.row_length, int):
+            return range(self.row_length, self.row_length + 1)
+        return range(self.row_length[0], self.row_length[1] + 1) if self.row_length else None
+
+    @property
+    def _line_cells(self) -> int:
+        if not self.lengths or self.column_profile == "equal":
+            return 0
+        return self.columns * self.lengths[-1]
+
     @property
     def items_per_row(self) -> float:
         """The expected length of a row before planting."""
+        if lengths := self.lengths:
+            return (lengths[0] + lengths[-1]) / 2
         if self.density is None:
             return math.fsum(self.column_probabilities or ())
         return self.columns * self.density / 100
@@ -154,4 +226,6 @@ class LucsRecipe(PlantedRecipe):
     def cost(self) -> Cost:
         plan_size = _NUMBERS_PER_COLUMN * self.columns + _NUMBERS_PER_PLANTED * self.planted_items
         work_per_row = 1 + self.items_per_row + self.planted_items
-        return Cost(plan_size, int(len(self.row_range) * work_per_row))
+        work_per_row += self.columns / COLUMNS_PER_LOOK if self.lengths else 0
+        work = int(len(self.row_range) * work_per_row) + _WORK_PER_LINE_CELL * self._line_cells
+        return Cost(plan_size + self._line_cells, work).plus(self.tangle_cost)

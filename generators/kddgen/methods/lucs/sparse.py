@@ -17,7 +17,7 @@ from kddgen.random.elementary import log_complement
 from kddgen.random.stream import draw
 from kddgen.random.ziggurat import exponential
 
-_CERTAIN = 46.0  # Longer than any exponential step.
+CERTAIN = 46.0  # Longer than any exponential step.
 _CACHED_COLUMNS = 200_000  # A longer line outgrows the processor's cache.
 _REHEARSED_STEPS = 256
 
@@ -38,7 +38,7 @@ class Line(NamedTuple):
 def _lay_out(probabilities: Floats, ends: Floats, guide: Ids) -> float:
     ends[0] = 0.0
     for column, p in enumerate(probabilities):
-        ends[column + 1] = ends[column] + (_CERTAIN if p == 1 else -log_complement(p))
+        ends[column + 1] = ends[column] + (CERTAIN if p == 1 else -log_complement(p))
     scale = (len(guide) - 1) / max(ends[-1], 1e-200)
     item = 1
     for stretch in range(len(guide)):

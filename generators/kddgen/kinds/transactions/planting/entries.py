@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, cast
 from pydantic import Field, Tag, model_validator
 
 from kddgen.errors import RecipeError
+from kddgen.kinds.transactions.planting.sorting import MOST_ATOMS, sort_entries
 from kddgen.kinds.transactions.recipe import TransactionsRecipe
-from kddgen.recipes.base import Model
+from kddgen.recipes.base import Cost, Model
 from kddgen.recipes.values import DISTINCT, Columns, RowCount, by_form
+
+_TABLES_PER_TANGLE = 8
+_WORK_PER_TANGLE, _WORK_PER_COEFFICIENT = 100_000, 500
+"""Fitting and rounding go over a tangle's equations some hundred times."""
 
 Items = Annotated[list[Columns], Field(min_length=1, fail_fast=True), DISTINCT]
 
@@ -112,3 +117,14 @@ class PlantedRecipe(TransactionsRecipe):
     def planted_items(self) -> int:
         """The items of all entries, which planting's cost follows."""
         return sum(len(items) for entry in self.entries for items in entry.sides.values())
+
+    @property
+    def tangle_cost(self) -> Cost:
+        """Of settling the rows of entries that nest and overlap. They are settled one at a time."""
+        tables = largest = work = 0
+        for demands, atoms in sort_entries(self.entries).tangles:
+            masks = 1 << min(len(atoms), MOST_ATOMS)
+            coefficients = min(len(demands), masks) * masks
+            tables, largest = tables + _TABLES_PER_TANGLE * masks, max(largest, coefficients)
+            work += _WORK_PER_TANGLE + _WORK_PER_COEFFICIENT * coefficients
+        return Cost(tables + largest, work)
