@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kddgen.compiled.arrays import Floats, Ids
+from kddgen.compiled.arrays import Floats, Ids, Ints
 from kddgen.engine.pool import map_blocks
 from kddgen.kinds.matrices.plan import MatrixPlan
 from kddgen.kinds.matrices.scoring.request import ScoreRequest
@@ -45,10 +45,10 @@ class Matrix(Dataset[MatrixPlan]):
 
     @cached_property
     def point_labels(self) -> Ids:
-        """Each point's cluster id. With multi_membership there is no such thing."""
+        """Each point's cluster id. With overlaps the lowest; multi_membership has none."""
         if "point_labels" not in self.plan.tables:
             raise AttributeError(
-                "With multi_membership a point has no one label: see cluster_labels."
+                "With multi_membership a point has no one label: see cluster_labels or memberships."
             )
         return self._load("point_labels")
 
@@ -57,6 +57,12 @@ class Matrix(Dataset[MatrixPlan]):
         """For each cell of a local outlier the id of its cluster, and elsewhere 0."""
         has_any = "outliers" in self.plan.tables
         return self._load("outliers") if has_any else np.zeros(self.shape, np.int32)
+
+    @cached_property
+    def memberships(self) -> Ints:
+        """A line for each cluster of each point: its row in the whole dataset, and the id."""
+        blocks = self.plan.membership_table.scan(self.plan.rows, np.copy)
+        return np.concatenate([np.empty((0, 2), np.int64), *blocks])
 
     def blocks(self, rows: int | None = None) -> Iterator[MatrixBlock]:
         """The rows in flat memory."""

@@ -86,6 +86,20 @@ class Members(NamedTuple):
     """In pieces, counted from the plan's first row."""
 
 
+class MembershipTable(NamedTuple):
+    """Every cluster of every point, where the label tables hold just one."""
+
+    block: Callable[[range], Ints]
+    """For these rows of the whole dataset, a line for each membership: the row and the id."""
+    block_rows: int
+    is_bundled: bool
+    """Whether the ZIP holds it. `only` may always ask for it."""
+
+    def scan(self, rows: range, encode: Callable[[Ints], T]) -> Generator[T, None, None]:
+        """Encode the memberships of the rows, block by block."""
+        return map_blocks(lambda block: encode(self.block(block)), rows, self.block_rows)
+
+
 class MatrixPlan(Plan):
     """A plan for points and their labels."""
 
@@ -96,6 +110,7 @@ class MatrixPlan(Plan):
     """By file name, `data` first."""
     first_cluster: Table
     """For each point the lowest id of its clusters, or 0."""
+    membership_table: MembershipTable
     cluster_count: int
     memberships: int
     """The sum of the clusters' sizes in the whole dataset."""

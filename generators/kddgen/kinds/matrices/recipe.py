@@ -11,7 +11,7 @@ from kddgen.recipes.values import ANY_CASE, WHOLE
 
 MAX_DIGITS = 15
 """Decimal digits that survive the trip between text and a 64-bit float."""
-_TableName = Literal["data", "labels", "cluster_labels", "point_labels", "outliers"]
+_TableName = Literal["data", "labels", "cluster_labels", "point_labels", "outliers", "memberships"]
 
 
 class MatrixRecipe(Recipe):

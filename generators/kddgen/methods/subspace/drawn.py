@@ -7,9 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from kddgen.compiled.arrays import Ints, Word, starts_of
+from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.placement import Placement
-from kddgen.kinds.matrices.clusters.specs import ClusterSpec, Style, SubspaceSpec
+from kddgen.kinds.matrices.clusters.specs import ClusterSpec, Spacing, Style, SubspaceSpec
 from kddgen.methods.subspace.recipe import SubspaceRecipe
 from kddgen.random.stream import between, integers, units
 
@@ -21,13 +22,16 @@ def _refuse_options_that_need_a_width(style: Style) -> None:
             raise RecipeError.about(
                 name,
                 "depends on a subspace's number of dimensions, but subspaces are drawn. "
-                "List the subspaces.",
+                "Set clusters, or list the subspaces.",
             )
 
 
-def _cluster_ends(key: Word, clusters: int, room: int) -> Ints:
+def _cluster_ends(key: Word, clusters: int, room: int, leaves_rest: bool) -> Ints:
     """Cut the points uniformly into clusters of at least one point, and a rest that is noise."""
-    return np.sort(integers(key, clusters, room - clusters + 1)) + np.arange(1, clusters + 1)
+    extras = integers(key, clusters, room - clusters + 1)
+    if not leaves_rest:
+        extras[0] = room - clusters
+    return np.sort(extras) + np.arange(1, clusters + 1)
 
 
 def _widths(key: Word, most: Ints) -> Ints:
@@ -43,7 +47,7 @@ def draw_subspaces(
     the second takes dimensions that the first left free.
     """
     _refuse_options_that_need_a_width(style)
-    room = recipe.points - recipe.noise_points
+    room = recipe.points - recipe.noise
     most = min(math.isqrt(recipe.points), room)
     if most == 0:
         return [], []
@@ -52,10 +56,13 @@ def draw_subspaces(
     count = between(key("subspace count"), layers, max(1, k - 1))
     clusters = 1 + np.bincount(integers(key("allocation"), k - count, count), minlength=count)
 
-    specs, placements = [], []
+    specs, placements, spacing = [], [], Spacing.of(recipe)
     below_ends, below_widths = np.zeros(1, np.int64), np.zeros(1, np.int64)
     for layer, counts in enumerate(np.array_split(clusters, layers)):
-        cuts = np.insert(_cluster_ends(key("sizes", layer), int(counts.sum()), room), 0, 0)
+        leaves_rest = layer > 0 or recipe.noise_share is None
+        cuts = np.insert(
+            _cluster_ends(key("sizes", layer), int(counts.sum()), room, leaves_rest), 0, 0
+        )
         firsts = starts_of(counts)
         ends = cuts[firsts]
         low = np.searchsorted(below_ends, ends[:-1], "right") - 1
@@ -65,8 +72,9 @@ def draw_subspaces(
         widths = _widths(key("widths", layer), recipe.dimensions - np.maximum(taken, 1))
         members = (ClusterSpec(size, style) for size in np.diff(cuts).tolist())
         for index, width in enumerate(widths.tolist()):
+            checkpoint()
             own = list(itertools.islice(members, int(counts[index])))
-            specs.append(SubspaceSpec(width, own, recipe.separation))
+            specs.append(SubspaceSpec(width, own, spacing))
             positions = range(int(ends[index]), int(ends[index + 1]))
             dimensions = np.arange(taken[index], taken[index] + width, dtype=np.int64)
             placements.append(Placement([positions], dimensions))

@@ -17,6 +17,7 @@ _SHAPED = {
     "truncate": 3,
     "separation": 1,
 }
+_SMALL = {"points": 30, "dimensions": 4, "clusters": 3}
 
 
 def _load_plan() -> type["Plan"]:
@@ -28,5 +29,10 @@ def _load_plan() -> type["Plan"]:
 SUBSPACE = Generator(
     SubspaceRecipe,
     _load_plan,
-    warm_ups=[{"points": 20, "dimensions": 3, "subspaces": [_SHAPED], "parts": 2}],
+    warm_ups=[
+        {"points": 20, "dimensions": 3, "subspaces": [_SHAPED], "parts": 2},
+        _SMALL | {"separation": [1, 9], "outlier_points": 1},
+        _SMALL | {"hidden": True},
+        {"preset": "opensubspace", "points": 100},
+    ],
 )

@@ -1,19 +1,26 @@
 """The plan of a `subspace` dataset."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Word, u64
+from kddgen.compiled.arrays import Floats, Word
+from kddgen.engine.plan import Counts
 from kddgen.files.digits import digits
-from kddgen.kinds.matrices.clusters.cells import fill_background
 from kddgen.kinds.matrices.clusters.clustering import Clustering
-from kddgen.kinds.matrices.clusters.placement import place
+from kddgen.kinds.matrices.clusters.placement import Placement, place
 from kddgen.kinds.matrices.clusters.plan import ClusteredPlan
-from kddgen.kinds.matrices.clusters.specs import listed_subspaces, recipe_style
+from kddgen.kinds.matrices.clusters.specs import Style, SubspaceSpec, listed_subspaces, recipe_style
 from kddgen.kinds.matrices.kind import MATRICES
 from kddgen.kinds.matrices.plan import Table
+from kddgen.methods.subspace.background import Noise, open_segments
+from kddgen.methods.subspace.counted import draw_clusters
 from kddgen.methods.subspace.drawn import draw_subspaces
+from kddgen.methods.subspace.hidden import Modes
+from kddgen.methods.subspace.outliers import MOST_STRETCH, Clearing, allot_outliers
 from kddgen.methods.subspace.recipe import SubspaceRecipe
 
 _QUARTILE = 0.67
@@ -21,12 +28,30 @@ _QUARTILE = 0.67
 
 
 def _fill(
-    recipe: SubspaceRecipe, clustering: Clustering, noise_key: Word, rows: range, out: Floats
+    background: Noise | Modes,
+    clustering: Clustering,
+    clearing: Clearing | None,
+    rows: range,
+    out: Floats,
 ) -> None:
-    grid, gaussian = clustering.geometry.grid, recipe.background == "gaussian"
-    first_cell = u64(rows.start * recipe.dimensions % 2**64)
-    fill_background(grid, gaussian, noise_key, first_cell, out.reshape(-1))
-    clustering.fill(rows, out)
+    located = clustering.locator.locate(rows)
+    background.fill(rows, located, out)
+    clustering.fill_located(located, out)
+    if clearing:
+        clearing.fill(located, out)
+
+
+def _subspaces(
+    recipe: SubspaceRecipe, style: Style, key: Callable[..., Word]
+) -> tuple[list[SubspaceSpec], list[Placement]]:
+    """The subspaces, in whichever of the three ways the recipe asks for them."""
+    if recipe.subspaces is not None:
+        specs = listed_subspaces(recipe, style)
+        allot_outliers(specs, recipe.outlier_points)
+        return specs, place(recipe, specs)
+    specs, placements = (draw_clusters if recipe.clusters else draw_subspaces)(recipe, style, key)
+    allot_outliers(specs, recipe.outlier_points)
+    return specs, placements
 
 
 def _text_width(recipe: SubspaceRecipe, clustering: Clustering) -> float:
@@ -38,7 +63,7 @@ def _text_width(recipe: SubspaceRecipe, clustering: Clustering) -> float:
     noise = low + (high - low) * (np.arange(50) + 0.5) / 50
     width = (1 - shares.sum()) * (digits(noise) + (noise < 0)).mean()
     for side in (-_QUARTILE, _QUARTILE):
-        quartile = geometry.arrays.centers + side * geometry.arrays.stds
+        quartile = geometry.centers.values + side * geometry.stds
         width += ((digits(quartile) + (quartile < 0)) * cell_shares).sum() / 2
     return float(width) + geometry.decimals + (geometry.decimals > 0)
 
@@ -52,16 +77,28 @@ class SubspacePlan(ClusteredPlan):
     def __init__(self, recipe: SubspaceRecipe) -> None:
         super().__init__(recipe)
         style = recipe_style(recipe)
-        if recipe.subspaces is None:
-            specs, placements = draw_subspaces(recipe, style, self.key)
-        else:
-            specs = listed_subspaces(recipe, style)
-            placements = place(recipe, specs)
+        if recipe.outlier_points is not None:
+            style = replace(style, outlier_stretch=MOST_STRETCH)
+        specs, placements = _subspaces(recipe, style, self.key)
         clustering = Clustering(recipe, specs, placements, self.key, recipe.decimals)
+        noise = Noise(
+            clustering.geometry.grid,
+            recipe.background == "gaussian",
+            self.key("background"),
+            open_segments(clustering.layout, recipe.dimensions),
+        )
+        self._modes = Modes(recipe, clustering, style, self.key) if recipe.hidden else None
+        clearing = None
+        if recipe.outlier_points:
+            clearing = Clearing(clustering, noise, self.key("outliers"), recipe.dimensions)
 
         self.decimals = clustering.geometry.decimals
         defaults = {"decimals": self.decimals, "std": style.std, "distribution": style.distribution}
-        self.recipe = self.recipe.model_copy(update=defaults)
-        fill = partial(_fill, recipe, clustering, self.key("background"))
+        self.recipe = self.recipe.model_copy(update=defaults | recipe.cluster_defaults())
+        fill = partial(_fill, self._modes or noise, clustering, clearing)
         width = _text_width(recipe, clustering)
         self._adopt(clustering, Table(np.dtype(np.float64), (recipe.dimensions,), fill, width))
+
+    def truth(self, counts: Counts | None) -> dict[str, Any]:
+        truth = super().truth(counts)
+        return truth | {"modes": self._modes.centers} if self._modes else truth

@@ -1,15 +1,83 @@
-"""Stored recipes in the style of the generators that the paper reviews, with our own parameters."""
+"""Stored recipes in the style of other generators and benchmarks, with our own parameters."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
-PresetName = Literal["figure1", "subclu", "clique", "parsons", "mdcgen", "rail", "orclus", "null"]
+PresetName = Literal[
+    "opensubspace",
+    "oriented",
+    "figure1",
+    "subclu",
+    "clique",
+    "parsons",
+    "mdcgen",
+    "rail",
+    "orclus",
+    "null",
+]
+DESCRIPTIONS = {
+    "opensubspace": "Ten clusters, some nested or partly overlapping, as in OpenSubspace's files.",
+    "oriented": "Five flat clusters that cross each other, which k-means cannot tell apart.",
+    "figure1": "The 22 points of the SubCluGen paper's Figure 1.",
+    "subclu": "Clusters of 2 and 3 dimensions that do not show in the full space.",
+    "clique": "Five dense boxes of 5 dimensions, and 10% noise.",
+    "parsons": "Truncated clusters in two overlapping planes.",
+    "mdcgen": "Mixed distributions, correlation, rotation and outliers.",
+    "rail": "Two planes and two lines in 3 dimensions.",
+    "orclus": "Five distant clusters, each tight in 4 arbitrary directions.",
+    "null": "Noise alone, with no clusters.",
+}
 
 
 def _subspace(points: int, dimensions: Any, clusters: int = 1, **options: Any) -> dict[str, Any]:
     return {"points": points, "dimensions": dimensions, "clusters": clusters, **options}
 
 
+def _opensubspace(dimensions: int) -> dict[str, Any]:
+    """Two clusters with another nested in each, a pair that shares a third, and four alone.
+
+    Eight have 3 of every 29 points that are not noise, and the two with a nested one have 6.
+    """
+
+    def cluster(parts: int, tenths: int, *overlap: float) -> dict[str, Any]:
+        width = max(1, (tenths * dimensions + 5) // 10)
+        overlaps = {"overlaps": {"subspace": overlap[0], "share": overlap[1]}} if overlap else {}
+        return {"share": parts / 29, "dimensions": width, **overlaps}
+
+    return {
+        "points": 1595,
+        "dimensions": dimensions,
+        "noise_share": 0.091,
+        "value_range": [0, 1000],
+        "std": 12.5,
+        "subspaces": [
+            *(cluster(6, 5), cluster(3, 8, 1, 1)),
+            *(cluster(6, 5), cluster(3, 8, 3, 1)),
+            *(cluster(3, 6), cluster(3, 6, 5, 1 / 3)),
+            *(cluster(3, 8), cluster(3, 8), cluster(3, 7), cluster(3, 6)),
+        ],
+    }
+
+
+def _oriented(dimensions: int) -> dict[str, Any]:
+    """The centres are far closer than the clusters are long, so only directions part them."""
+    return {
+        "points": 5000,
+        "dimensions": dimensions,
+        "clusters": 5,
+        "cluster_dimensions": dimensions,
+        "free_directions": 6 * dimensions // 10,
+        "separation": [4, 8],
+    }
+
+
+BY_DIMENSIONS: dict[str, Callable[[int], dict[str, Any]]] = {
+    "opensubspace": _opensubspace,
+    "oriented": _oriented,
+}
+"""The presets whose clusters grow with `dimensions`."""
 PRESETS: dict[str, dict[str, Any]] = {
+    **{name: make(10) for name, make in BY_DIMENSIONS.items()},
     "figure1": {
         "points": 22,
         "dimensions": 10,
@@ -75,18 +143,3 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "null": {"points": 1000, "dimensions": 10, "noise_points": 0, "subspaces": []},
 }
-
-
-def scaled(name: str, points: int | None, noise_points: int | None) -> dict[str, Any]:
-    """A preset whose subspaces and noise keep their shares of another number of points."""
-    preset = PRESETS[name]
-    if points is None:
-        points = preset["points"]
-    if noise_points is None:
-        noise_points = preset["noise_points"] * points // preset["points"]
-    room, stored_room = points - noise_points, preset["points"] - preset["noise_points"]
-    subspaces = [
-        subspace | {"points": max(subspace["clusters"], subspace["points"] * room // stored_room)}
-        for subspace in preset["subspaces"]
-    ]
-    return preset | {"noise_points": noise_points, "subspaces": subspaces}

@@ -1,22 +1,24 @@
 """The clusters of one dataset: their cells, their label tables and their truth."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Ids, Ints, Word
+from kddgen.compiled.arrays import Floats, Ints, Word
+from kddgen.compiled.stopping import checkpoint
 from kddgen.engine.plan import rows_per_block
 from kddgen.files.digits import digits
-from kddgen.kinds.matrices.clusters import cells
-from kddgen.kinds.matrices.clusters.dimensions import shuffle_dimensions
+from kddgen.kinds.matrices.clusters.cells import fill_shaped
+from kddgen.kinds.matrices.clusters.dimensions import share_dimensions, shuffle_dimensions
 from kddgen.kinds.matrices.clusters.geometry import Geometry
 from kddgen.kinds.matrices.clusters.groups import by_group, members_of
-from kddgen.kinds.matrices.clusters.layout import Layout
+from kddgen.kinds.matrices.clusters.labels import CellLabels, PointLabels
+from kddgen.kinds.matrices.clusters.layout import Layout, Located
 from kddgen.kinds.matrices.clusters.placement import Placement
+from kddgen.kinds.matrices.clusters.plain import fill_plain
 from kddgen.kinds.matrices.clusters.request import ClusterFields
-from kddgen.kinds.matrices.clusters.rows import RowFinder, RowOrder
+from kddgen.kinds.matrices.clusters.rows import Locator, RowFinder
 from kddgen.kinds.matrices.clusters.specs import SubspaceSpec
 from kddgen.kinds.matrices.plan import Members, Table
 
@@ -31,31 +33,32 @@ class Clustering:
         recipe: ClusterFields,
         specs: list[SubspaceSpec],
         placements: list[Placement],
-        key: Callable[[str], Word],
+        key: Callable[..., Word],
         decimals: int | None,
     ) -> None:
         self._recipe = recipe
         self.layout = Layout(recipe.points, specs, placements)
         if recipe.shuffle:
             shuffle_dimensions(self.layout, specs, recipe.dimensions, key)
-        self._order = RowOrder(recipe.points, key("rows") if recipe.shuffle else None)
+        share_dimensions(self.layout, specs, recipe.dimensions, key if recipe.shuffle else None)
+        self.has_overlaps = any(spec.shared for spec in specs)
+        self.locator = Locator(self.layout, recipe.points, key("rows") if recipe.shuffle else None)
         self.geometry = Geometry(recipe, self.layout, specs, key, decimals)
-
-    def _locate(self, rows: range) -> Ids:
-        return self.layout.locate(self._order.positions(rows))
+        self.point_labels = PointLabels(self.layout.segments, self.locator)
+        is_plain = self.geometry.arrays.is_plain[self.layout.segments.groups]
+        self._has_plain, self._has_shaped = bool(is_plain.any()), not is_plain.all()
 
     def fill(self, rows: range, out: Floats) -> None:
-        """Overwrite the cells of these rows that are in a cluster."""
-        positions = self._order.positions(rows)
-        cells.fill_clusters(
-            self.geometry.arrays,
-            self.layout.segments,
-            self.geometry.grid.scale,
-            positions,
-            self.layout.locate(positions),
-            np.empty(2 * self._recipe.dimensions),
-            out,
-        )
+        """Overwrite the cells of these rows that are in a cluster, in a contiguous matrix."""
+        self.fill_located(self.locator.locate(rows), out)
+
+    def fill_located(self, rows: Located, out: Floats) -> None:
+        """The same, for rows that were already located."""
+        arrays, segments = self.geometry.arrays, self.layout.segments
+        if self._has_plain:
+            fill_plain(arrays, segments, rows, out)
+        if self._has_shaped:
+            fill_shaped(arrays, segments, rows, np.empty(2 * self._recipe.dimensions), out)
 
     def label_tables(self) -> dict[str, Table]:
         """The tables beside the data, by file name."""
@@ -68,7 +71,7 @@ class Clustering:
         }
         if not self._recipe.multi_membership:
             tables["point_labels"] = self.first_cluster()
-        if any(cluster.style.outlier_share for cluster in layout.clusters):
+        if any(cluster.style.has_outliers for cluster in layout.clusters):
             tables["outliers"] = self._label_table(none, cluster_ids)
         return tables
 
@@ -76,7 +79,8 @@ class Clustering:
         """For each point the lowest id of its clusters, or 0."""
         sizes = self.layout.members
         extra = ((digits(np.arange(1, len(sizes) + 1)) - 1) * sizes / self._recipe.points).sum()
-        return Table(_LABEL, (), self._fill_first, 1 + min(float(extra), digits(len(sizes)) - 1))
+        width = 1 + min(float(extra), digits(len(sizes)) - 1)
+        return Table(_LABEL, (), self.point_labels.fill_lowest, width)
 
     def cell_shares(self, sizes: Ints) -> Floats:
         """The share of all cells that so many points of each cluster have."""
@@ -87,32 +91,24 @@ class Clustering:
         ids = by_group(member_ids, outlier_ids).astype(np.int32)
         shares = by_group(*map(self.cell_shares, (self.layout.members, self.layout.outliers)))
         width = 1 + float(((digits(ids) - 1) * shares).sum())
-        return Table(_LABEL, (self._recipe.dimensions,), partial(self._fill_labels, ids), width)
-
-    def _fill_labels(self, ids: Ids, rows: range, out: Ids) -> None:
-        out.fill(0)
-        cells.fill_labels(self.geometry.arrays, self.layout.segments, ids, self._locate(rows), out)
-
-    def _fill_first(self, rows: range, out: Ids) -> None:
-        cells.fill_first_clusters(self.layout.segments, self._locate(rows), out)
-
-    def count_members(self, rows: range, counts: Ints) -> None:
-        """Add these rows to the count of each cluster."""
-        cells.count_members(self.layout.segments, self._locate(rows), counts)
+        labels = CellLabels(self.geometry.arrays, self.layout.segments, self.locator, ids)
+        return Table(_LABEL, (self._recipe.dimensions,), labels.fill, width)
 
     def members(self, rows: range) -> Iterator[Members]:
         """The clusters in order of id, as far as they lie in these rows."""
         layout = self.layout
-        sizes, finder = layout.members, RowFinder(self._order, rows)
+        sizes, finder = layout.members, RowFinder(self.locator, self._recipe.points, rows)
         if len(rows) < self._recipe.points:
             sizes, step = np.zeros_like(sizes), rows_per_block(1)
             for start in range(0, len(rows), step):
-                self.count_members(rows[start : start + step], sizes)
+                self.point_labels.count_members(rows[start : start + step], sizes)
         for cluster, subspace in enumerate(layout.subspace_of.tolist()):
+            checkpoint()
             found = finder.rows_at(layout.positions_of(members_of(cluster)))
             yield Members(layout.dimensions_of(subspace), int(sizes[cluster]), found)
 
     def _describe(self, subspace: int, in_part: Ints | None) -> dict[str, Any]:
+        checkpoint()
         indexes = range(*self.layout.first_clusters[subspace : subspace + 2])
         clusters = [self.geometry.describe(index) for index in indexes]
         if in_part is not None:

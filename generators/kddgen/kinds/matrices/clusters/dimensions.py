@@ -11,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kddgen.compiled.arrays import Bytes, Ints, Word, Words, u64
-from kddgen.compiled.intrinsics import count_ones, trailing_zeros
+from kddgen.compiled.intrinsics import count_ones, should_stop, trailing_zeros
 from kddgen.compiled.jit import kernel, subroutine
 from kddgen.kinds.matrices.clusters.layout import Layout
+from kddgen.kinds.matrices.clusters.overlaps import overlapping_dimensions
 from kddgen.kinds.matrices.clusters.specs import SubspaceSpec
 from kddgen.random.stream import below, draw, sample
+
+_DRAWN, _NAMED, _OVERLAPPING = range(3)
 
 
 class _Subspaces(NamedTuple):
@@ -56,7 +59,7 @@ def _select(key: Word, free: Words, dimensions: Ints) -> None:
 @kernel
 def _redraw(
     key: Word,
-    named: Bytes,
+    roles: Bytes,
     subspaces: _Subspaces,
     existing: Words,
     used: Words,
@@ -64,19 +67,29 @@ def _redraw(
 ) -> None:
     first_dimensions, first_covered = subspaces.first_dimensions, subspaces.first_covered
     for sweep in range(2):  # The first only records what is in use.
-        for subspace in range(len(named)):
+        for subspace in range(len(roles)):
+            if should_stop():
+                return
+            if roles[subspace] == _OVERLAPPING:
+                continue
             own = subspaces.dimensions[first_dimensions[subspace] : first_dimensions[subspace + 1]]
             segments = subspaces.covered[first_covered[subspace] : first_covered[subspace + 1]]
             _toggle(own, segments, used, mask)
             if sweep == 0:
                 continue
-            if not named[subspace]:
+            if roles[subspace] == _DRAWN:
                 for word in range(len(mask)):
                     mask[word] = existing[word]
                     for segment in segments:
                         mask[word] &= ~used[segment, word]
                 _select(draw(key, subspace), mask, own)
             _toggle(own, segments, used, mask)
+
+
+def _role(spec: SubspaceSpec) -> int:
+    if spec.shared:
+        return _OVERLAPPING
+    return _NAMED if spec.named else _DRAWN
 
 
 def shuffle_dimensions(
@@ -92,7 +105,7 @@ def shuffle_dimensions(
     existing = np.packbits(np.arange(64 * words) < count, bitorder="little").view(np.uint64)
     _redraw(
         key("dimensions"),
-        np.array([bool(spec.named) for spec in specs], np.uint8),
+        np.array([_role(spec) for spec in specs], np.uint8),
         _Subspaces(
             layout.first_dimensions, layout.dimensions, layout.first_covered, layout.covered
         ),
@@ -100,3 +113,17 @@ def shuffle_dimensions(
         np.zeros((len(layout.segments.ends), words), np.uint64),
         np.empty(words, np.uint64),
     )
+
+
+def share_dimensions(
+    layout: Layout, specs: list[SubspaceSpec], count: int, key: Callable[..., Word] | None
+) -> None:
+    """Give each overlapping subspace its dimensions, once the earlier one has its final ones."""
+    for index, spec in enumerate(specs):
+        if spec.earlier is not None and not spec.named:
+            keys = (
+                [key(use, index) for use in ("shared dimensions", "own dimensions")] if key else []
+            )
+            taken = layout.dimensions_of(spec.earlier)
+            own = overlapping_dimensions(spec, specs[spec.earlier], taken, count, keys)
+            layout.dimensions_of(index)[:] = own

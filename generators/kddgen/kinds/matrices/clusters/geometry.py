@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Ints, Word, Words, starts_of
+from kddgen.compiled.arrays import Ints, Word, Words, starts_of
 from kddgen.compiled.jit import kernel
 from kddgen.kinds.matrices.clusters import orientation
-from kddgen.kinds.matrices.clusters.cells import GEOMETRY_RECORD, GeometryArrays
+from kddgen.kinds.matrices.clusters.cells import GEOMETRY_RECORD, LANES, GeometryArrays
 from kddgen.kinds.matrices.clusters.centers import Centers
 from kddgen.kinds.matrices.clusters.grid import choose_decimals, make_grid
+from kddgen.kinds.matrices.clusters.groups import by_group
 from kddgen.kinds.matrices.clusters.layout import Layout
 from kddgen.kinds.matrices.clusters.offsets import StyleTable
 from kddgen.kinds.matrices.clusters.options import STDS_PER_RANGE
@@ -51,8 +52,12 @@ class Geometry:
 
         self.decimals = self._choose_decimals(recipe, decimals)
         self.grid = make_grid(recipe.value_range, self.decimals)
+        centers, stds = np.zeros((2, layout.first_values[-1] + LANES))
         bounds = (*recipe.value_range, self.grid.scale)
-        self.centers = Centers(layout, specs, bounds, self._keys("centers"))
+        self.centers = Centers(layout, specs, bounds, self._keys("centers"), centers[:-LANES])
+        self.stds = stds[:-LANES]
+        """Like the centres, one for each dimension of each cluster."""
+        self._fill_stds()
 
         reflections = np.array(
             [orientation.reflection_count(*sized) for sized in sized_styles], np.int64
@@ -69,14 +74,17 @@ class Geometry:
         records["first_value"] = layout.first_values[:-1]
         records["first_mirror"] = self._first_mirrors[:-1]
         records["mirrors"] = reflections
+        is_plain = np.array([style.is_plain for style in distinct], np.uint8)[records["style"]]
         self.arrays = GeometryArrays(
             records=records,
-            dimensions=layout.dimensions,
-            centers=self.centers.values,
-            stds=self._stds(),
+            dimensions=np.append(layout.dimensions, np.zeros(LANES, np.int64)),
+            centers=centers,
+            stds=stds,
             mirrors=mirrors,
             styles=table.records,
             pool=table.pool,
+            is_plain=by_group(is_plain, np.zeros_like(is_plain)),
+            scale=self.grid.scale,
         )
 
     def _keys(self, purpose: str) -> Words:
@@ -84,13 +92,12 @@ class Geometry:
         _fill_keys(self._key(purpose), self._layout.first_clusters, keys)
         return keys
 
-    def _stds(self) -> Floats:
-        layout = self._layout
-        stds = np.repeat(np.array([style.stds[0] for style in self._styles]), layout.widths)
+    def _fill_stds(self) -> None:
+        layout, stds = self._layout, self.stds
+        stds[:] = np.repeat(np.array([style.stds[0] for style in self._styles]), layout.widths)
         for cluster, style in enumerate(self._styles):
             if isinstance(style.std, list):
                 stds[layout.first_values[cluster] : layout.first_values[cluster + 1]] = style.std
-        return stds
 
     def _choose_decimals(self, recipe: ClusterFields, asked: int | None) -> int:
         low, high = recipe.value_range
@@ -120,7 +127,7 @@ class Geometry:
             "std": style.std,
             "distribution": name if isinstance(name, str) else "quantiles",
         }
-        if style.outlier_share:
+        if style.has_outliers:
             truth["outliers"] = int(self._layout.outliers[cluster])
         if style.rotate or style.free_directions:
             mirrors = self.arrays.mirrors[slice(*self._first_mirrors[cluster : cluster + 2])]

@@ -1,6 +1,5 @@
 """Which groups each position is in, and which dimensions each cluster has."""
 
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +7,9 @@ import numpy as np
 from kddgen.compiled.arrays import Ids, Ints, starts_of, u64
 from kddgen.compiled.jit import kernel
 from kddgen.errors import RecipeError
-from kddgen.kinds.matrices.clusters.groups import by_group, is_outliers, members_of
+from kddgen.kinds.matrices.clusters.groups import by_group, cluster_of, is_outliers, members_of
 from kddgen.kinds.matrices.clusters.placement import Placement
-from kddgen.kinds.matrices.clusters.specs import ClusterSpec, SubspaceSpec
+from kddgen.kinds.matrices.clusters.specs import SubspaceSpec
 
 _MOST_OVERLAPS = 20_000_000
 
@@ -27,9 +26,11 @@ class Segments(NamedTuple):
     shift: int
 
 
-def _outliers(cluster: ClusterSpec) -> int:
-    share = cluster.style.outlier_share
-    return int(Fraction(repr(share)) * cluster.points) if share else 0
+class Located(NamedTuple):
+    """Where some rows lie in the layout."""
+
+    positions: Ints
+    segments: Ids
 
 
 class Layout:
@@ -41,7 +42,7 @@ class Layout:
         self.subspace_of = np.repeat(
             np.arange(len(specs), dtype=np.int64), np.diff(self.first_clusters)
         )
-        self.outliers = np.array([_outliers(cluster) for cluster in self.clusters], np.int64)
+        self.outliers = np.array([cluster.outliers for cluster in self.clusters], np.int64)
         self.members = np.array([c.points for c in self.clusters], np.int64) - self.outliers
         """With `outliers`, the sizes of each cluster's two groups."""
         self.first_dimensions = starts_of([spec.width for spec in specs])
@@ -95,6 +96,18 @@ class Layout:
     def dimensions_of(self, subspace: int) -> Ints:
         """A subspace's dimensions, in the order of its clusters' centres."""
         return self.dimensions[slice(*self.first_dimensions[subspace : subspace + 2])]
+
+    def segments_of(self, subspace: int) -> Ints:
+        """The segments that hold a subspace's points."""
+        return self.covered[slice(*self.first_covered[subspace : subspace + 2])]
+
+    def clusters_on(self, subspace: int) -> list[int]:
+        """The clusters that have a point in common with a subspace, its own included."""
+        offsets, groups = self.segments.offsets, self.segments.groups
+        segments = self.segments_of(subspace).tolist()
+        found = np.concatenate([groups[offsets[each] : offsets[each + 1]] for each in segments])
+        clusters: list[int] = np.unique(cluster_of(found)).tolist()
+        return clusters
 
     def positions_of(self, group: int) -> list[range]:
         """The runs of positions that a group has."""

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kddgen.compiled.arrays import Floats, Word
+from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import inline, kernel, subroutine
+from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters import correlation
 from kddgen.kinds.matrices.clusters.distributions import (
@@ -20,6 +22,7 @@ from kddgen.kinds.matrices.clusters.distributions import (
 )
 from kddgen.kinds.matrices.clusters.specs import Style
 from kddgen.random.stream import draw, stream_key, unit
+from kddgen.random.ziggurat import normal
 
 _STYLE_RECORD = np.dtype(
     [
@@ -40,6 +43,7 @@ _STYLE_RECORD = np.dtype(
 _PILOT_KEY = stream_key(0, "truncation pilot")
 _PILOT_SUCCESSES = 16
 _MOST_TRIES = 200
+_FIRST_GLANCE = 256
 
 
 @inline
@@ -73,7 +77,7 @@ def fill_truncated(style: Any, pool: Floats, key: Word, out: Floats, width: int)
     fill_untruncated(style, pool, key, out, width)
     attempt = 1
     if _is_joint(style):
-        while _furthest(out, 0, width) > style.truncate:
+        while _furthest(out, 0, width) > style.truncate and not should_stop():
             fill_untruncated(style, pool, draw(key, -attempt), out, width)
             attempt += 1
         return attempt
@@ -92,13 +96,41 @@ def fill_truncated(style: Any, pool: Floats, key: Word, out: Floats, width: int)
 
 
 @subroutine
-def fill_outlier(style: Any, key: Word, out: Floats, width: int) -> None:
+def fill_outlier(style: Any, key: Word, stretch: float, out: Floats, width: int) -> None:
     """An offset in a random direction that leads clear of the cluster, across its free ones."""
     fill_direction(key, out, style.free_directions, width, 1.0)
-    distance = style.outlier_distance * (1 + unit(draw(key, -1)) / 2)
+    distance = stretch * style.outlier_distance * (1 + unit(draw(key, -1)) / 2)
     factor = distance / _furthest(out, style.free_directions, width)
     for axis in range(width):
         out[axis] = out[axis] * factor if axis >= style.free_directions else 0.0
+
+
+@subroutine
+def _is_surely_cut(style: Any, pool: Floats, key: Word, point: Floats) -> bool:
+    """Whether a wide point's first values already show that it will not survive the truncation.
+
+    An equal correlation scales all values and then shifts them alike, and a ring scales them, so
+    two that lie more than twice the truncation apart cannot both be within it.
+    """
+    width, factor = len(point), math.sqrt(1 - style.correlation)
+    if style.sampler == RING:
+        most_squares = width + 20 * math.sqrt(2 * width) + 400  # Twenty standard deviations.
+        radius = abs(1 + style.parameter * normal(draw(key, width))) * style.factor
+        factor *= radius * math.sqrt(width / most_squares)
+    count = _FIRST_GLANCE
+    while 2 * count <= width and style.first_factor < 0:
+        if style.sampler == RING:
+            for axis in range(count):
+                point[axis] = normal(draw(key, axis))
+        else:
+            fill_standard(style, pool, key, point, count)
+        lowest = highest = point[0]
+        for axis in range(count):
+            lowest, highest = min(lowest, point[axis]), max(highest, point[axis])
+        if (highest - lowest) * factor > 2.000001 * style.truncate:
+            return True
+        count *= 2
+    return False
 
 
 @kernel
@@ -108,7 +140,12 @@ def _tries_per_success(styles: NDArray[Any], index: int, pool: Floats, point: Fl
     width = len(point) if _is_joint(style) else 1
     successes = 0
     for attempt in range(_PILOT_SUCCESSES * _MOST_TRIES):
-        fill_untruncated(style, pool, draw(_PILOT_KEY, attempt), point, width)
+        if should_stop():
+            break
+        key = draw(_PILOT_KEY, attempt)
+        if _is_surely_cut(style, pool, key, point[:width]):
+            continue
+        fill_untruncated(style, pool, key, point, width)
         successes += int(_furthest(point, 0, width) <= style.truncate)
         if successes == _PILOT_SUCCESSES:
             return (attempt + 1) / successes
@@ -134,6 +171,7 @@ class StyleTable:
 
     def _record(self, style: Style) -> tuple[Any, ...]:
         """Tables and matrices are stored once, however many clusters inherit them."""
+        checkpoint()
         source = tuple(map(style.origins.get, ("distribution", *style.uses())))
         if source not in self._laws:
             law, table = law_of(style)
@@ -157,7 +195,7 @@ class StyleTable:
     def reach(self, style: Style) -> float:
         """A distance from the centre that no value will exceed in practice."""
         stds = float(self.records["reach"][self.index[style]])
-        outliers = 2 * style.outlier_distance if style.outlier_share else 0
+        outliers = 2 * style.outlier_distance * max(1, style.outlier_stretch) * style.has_outliers
         return max(stds, outliers) * max(style.stds) + 4 * style.spread * (
             style.free_directions > 0
         )
@@ -177,6 +215,7 @@ class StyleTable:
                 f"in one. Use at most {width - 1}, or raise the subspace's dimensions.",
             )
         correlation.check_width(style.correlation, width, style.origins.get("correlation", ""))
+        checkpoint()
         if style.truncate is None:
             return 1.0
         tries = _tries_per_success(self.records, self.index[style], self.pool, np.empty(width))

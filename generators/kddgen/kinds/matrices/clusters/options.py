@@ -1,14 +1,16 @@
 """The options that shape a cluster. A recipe, a subspace and a cluster may each set them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, Tag
+from pydantic import AfterValidator, BeforeValidator, Field, Tag
 
 from kddgen.recipes.base import Model
 from kddgen.recipes.values import ANY_CASE, NUMBER, NUMBERS, Index, by_form
 
 LARGEST = 1e15
+ROUNDING = 1e-10
+"""By how much a computed correlation may miss what it stands for."""
 
 # The defaults, which the fields' descriptions and the settled styles both take from here.
 STDS_PER_RANGE = 200
@@ -22,10 +24,22 @@ OUTLIER_DISTANCE = 5.0
 Value = Annotated[float, Field(ge=-LARGEST, le=LARGEST), NUMBER]
 _Std = Annotated[float, Field(ge=0, le=LARGEST), NUMBER]
 _Correlation = Annotated[float, Field(ge=-1, le=1)]
-_Matrix = list[Annotated[list[_Correlation], Field(fail_fast=True), NUMBERS]]
 _Name = Literal[
     "gaussian", "uniform", "laplace", "logistic", "triangular", "student_t", "gamma", "ring"
 ]
+
+
+def _clip_rounding(row: Any) -> Any:
+    """A covariance over its two stds can come out as 1.0000000000000002."""
+    if not isinstance(row, list):
+        return row
+    return [round(v) if isinstance(v, float) and 1 < abs(v) <= 1 + ROUNDING else v for v in row]
+
+
+def _in_order(bounds: list[float]) -> list[float]:
+    if bounds[0] > bounds[1]:
+        raise ValueError("as [least, most] its first value must not exceed its second")
+    return bounds
 
 
 def _rising(quantiles: Sequence[float]) -> Sequence[float]:
@@ -34,6 +48,9 @@ def _rising(quantiles: Sequence[float]) -> Sequence[float]:
     return quantiles
 
 
+_Matrix = list[
+    Annotated[list[_Correlation], Field(fail_fast=True), NUMBERS, BeforeValidator(_clip_rounding)]
+]
 _Quantiles = Annotated[
     list[Value], Field(min_length=2, max_length=100_000, fail_fast=True), AfterValidator(_rising)
 ]
@@ -48,6 +65,17 @@ Distribution = Annotated[
 Correlation = Annotated[
     Annotated[_Correlation, NUMBER, Tag("<one>")]
     | Annotated[_Matrix, Field(fail_fast=True), Tag("<many>")],
+    by_form(),
+]
+_Separation = Annotated[float, Field(ge=0, le=LARGEST), NUMBER]
+Separation = Annotated[
+    Annotated[_Separation, Tag("<one>")]
+    | Annotated[
+        list[_Separation],
+        Field(min_length=2, max_length=2),
+        AfterValidator(_in_order),
+        Tag("<many>"),
+    ],
     by_form(),
 ]
 
@@ -120,8 +148,8 @@ class ClusterOptions(Model):
 class SubspaceOptions(ClusterOptions):
     """The options of a recipe or a subspace."""
 
-    separation: Annotated[float, Field(ge=0, le=LARGEST), NUMBER] | None = Field(
+    separation: Separation | None = Field(
         default=None,
         description="Drawn centres lie at least this many std from every other centre of their "
-        "subspace.",
+        "subspace. As [least, most], each also has a neighbour within the most.",
     )

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ints, Word, Words, u64
+from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import inline, kernel, subroutine
 from kddgen.kinds.matrices.clusters.distributions import fill_direction
 from kddgen.kinds.matrices.clusters.specs import Style
@@ -40,29 +41,44 @@ def draw_mirrors(keys: Words, widths: Ints, first_mirrors: Ints, mirrors: Floats
     """Fill the zeroed `mirrors` with those of every cluster."""
     for cluster, width in enumerate(widths):
         for axis in range((first_mirrors[cluster + 1] - first_mirrors[cluster]) // width):
+            if should_stop():
+                return
             start = first_mirrors[cluster] + axis * width
             _draw_mirror(draw(keys[cluster], axis), axis, mirrors[start : start + width])
+
+
+@inline
+def _reflect(mirrors: Floats, start: int, axis: int, point: Floats, width: int) -> None:
+    # Two sums in a fixed order: quicker than one, and the same on every machine.
+    even = odd = 0.0
+    for index in range(axis, width - 1, 2):
+        even += mirrors[u64(start + index)] * point[u64(index)]
+        odd += mirrors[u64(start + index + 1)] * point[u64(index + 1)]
+    if (width - axis) & 1:
+        even += mirrors[u64(start + width - 1)] * point[u64(width - 1)]
+    for index in range(axis, width):
+        point[u64(index)] -= (even + odd) * mirrors[u64(start + index)]
 
 
 @subroutine
 def orient(mirrors: Floats, first: int, count: int, point: Floats, width: int) -> None:
     """Take a point from the cluster's own axes to the subspace's, by `count` reflections."""
     for axis in range(count - 1, -1, -1):
-        start = first + axis * width
-        # Two sums in a fixed order: quicker than one, and the same on every machine.
-        even = odd = 0.0
-        for index in range(axis, width - 1, 2):
-            even += mirrors[u64(start + index)] * point[u64(index)]
-            odd += mirrors[u64(start + index + 1)] * point[u64(index + 1)]
-        if (width - axis) & 1:
-            even += mirrors[u64(start + width - 1)] * point[u64(width - 1)]
-        for index in range(axis, width):
-            point[u64(index)] -= (even + odd) * mirrors[u64(start + index)]
+        _reflect(mirrors, first + axis * width, axis, point, width)
+
+
+@subroutine
+def to_own_axes(mirrors: Floats, first: int, count: int, point: Floats, width: int) -> None:
+    """The inverse of `orient`."""
+    for axis in range(count):
+        _reflect(mirrors, first + axis * width, axis, point, width)
 
 
 @kernel
 def _orient_axes(mirrors: Floats, count: int, axes: Floats) -> None:
     for axis in range(len(axes)):
+        if should_stop():
+            return
         orient(mirrors, 0, min(count, axis + 1), axes[axis], axes.shape[1])
 
 

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kddgen.compiled.arrays import Ints
+from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
+from kddgen.kinds.matrices.clusters.overlaps import Lender
 from kddgen.kinds.matrices.clusters.request import ClusterFields
 from kddgen.kinds.matrices.clusters.specs import SubspaceSpec
 
@@ -56,12 +58,16 @@ class _Matrix:
         by_preference = candidates[np.argsort(self._wanted_later[candidates], kind="stable")]
         return np.sort(by_preference[: spec.width])
 
-    def append(self, positions: range, spec: SubspaceSpec | None) -> Placement:
-        """Add unassigned points, and give them to a subspace if there is one."""
+    def append(self, positions: range, spec: SubspaceSpec | None) -> Ints:
+        """Add unassigned points, and give a subspace, if there is one, its dimensions in them."""
         dimensions = self._pick(spec, self._everything) if spec else np.empty(0, np.int64)
         if positions:
             self.stretches.append(_Stretch(positions, self._everything & ~self._bits(dimensions)))
-        return Placement([positions], dimensions)
+        return dimensions
+
+    def unused_points(self) -> int:
+        """The number of points that no subspace has taken."""
+        return sum(len(each.positions) for each in self.stretches if each.free == self._everything)
 
     def search(self, spec: SubspaceSpec) -> tuple[list[int], int, int]:
         """Go through the points and take those with enough free dimensions in common.
@@ -73,6 +79,7 @@ class _Matrix:
         allowed = self._bits(spec.named) if spec.named else self._everything
         start = 0
         for _ in range(_MOST_STARTS):
+            checkpoint()
             taken, found, common = [], 0, allowed
             for index in (*range(start, len(self.stretches)), *range(start)):
                 stretch = self.stretches[index]
@@ -100,38 +107,73 @@ class _Matrix:
         return Placement([stretch.positions for stretch in stretches], dimensions)
 
 
+def _first_pass(recipe: ClusterFields, specs: list[SubspaceSpec]) -> dict[int, range]:
+    """The unassigned points that each subspace takes, if it fits."""
+    room, assigned = recipe.points - recipe.noise, 0
+    overlapping, taken = _overlapping(specs), {}
+    for index, spec in enumerate(specs):
+        needed = spec.points - spec.shared
+        if assigned + needed <= room:
+            taken[index] = range(assigned, assigned + needed)
+            assigned += needed
+        elif not recipe.multi_membership or index in overlapping:
+            noise = f", after {recipe.noise} noise points" if recipe.noise else ""
+            cure = "Lower its points, raise points or set multi_membership."
+            if index in overlapping:
+                cure = "Lower its points or raise points: one with overlaps needs its own."
+            elif recipe.listed[index].share:
+                cure = "Lower the shares to a sum of 1, or set multi_membership."
+            raise RecipeError.about(
+                f"subspaces[{index}]",
+                f"needs {needed} points, but only {room - assigned} of the {recipe.points} "
+                f"are unassigned{noise}. {cure}",
+            )
+    return taken
+
+
+def _overlapping(specs: list[SubspaceSpec]) -> set[int]:
+    pairs = ((index, spec.earlier) for index, spec in enumerate(specs) if spec.shared)
+    return {index for pair in pairs for index in pair if index is not None}
+
+
+def _lay_over(matrix: _Matrix, spec: SubspaceSpec, index: int, room: int) -> Placement:
+    """The second pass, for one subspace."""
+    taken, found, common = matrix.search(spec)
+    if found < spec.points:
+        which = "its dimensions free" if spec.named else f"the same {spec.width} free dimensions"
+        cure = "raise points" if spec.named or spec.points > room else "raise dimensions"
+        raise RecipeError.about(
+            f"subspaces[{index}]",
+            f"needs {spec.points} points with {which}, but only {found} have them. "
+            f"Lower its points or {cure}.",
+        )
+    return matrix.take(spec, taken, found, common)
+
+
 def place(recipe: ClusterFields, specs: list[SubspaceSpec]) -> list[Placement]:
     """Each subspace's cells, or a refusal with the numbers."""
-    room = recipe.points - recipe.noise_points
-    first_pass, assigned = {}, 0
-    for index, spec in enumerate(specs):
-        if assigned + spec.points <= room:
-            first_pass[index] = range(assigned, assigned + spec.points)
-            assigned += spec.points
-        elif not recipe.multi_membership:
-            noise = f", after {recipe.noise_points} noise points" if recipe.noise_points else ""
-            raise RecipeError.about(
-                f"subspaces[{index}]",
-                f"needs {spec.points} points, but only {room - assigned} of the {recipe.points} "
-                f"are unassigned{noise}. Lower its points, raise points or set multi_membership.",
-            )
+    room, first_pass = recipe.points - recipe.noise, _first_pass(recipe, specs)
     second_pass = [index for index in range(len(specs)) if index not in first_pass]
-
     matrix = _Matrix(recipe.dimensions, {d for i in second_pass for d in specs[i].named or ()})
-    placements = {index: matrix.append(rows, specs[index]) for index, rows in first_pass.items()}
-    matrix.append(range(assigned, room), None)
-    for index in second_pass:
+    overlapping, lender = _overlapping(specs), Lender(specs)
+    placements: dict[int, Placement] = {}
+    for index, rows in first_pass.items():
+        checkpoint()
         spec = specs[index]
-        taken, found, common = matrix.search(spec)
-        if found < spec.points:
-            which = (
-                "its dimensions free" if spec.named else f"the same {spec.width} free dimensions"
-            )
-            cure = "raise points" if spec.named or spec.points > room else "raise dimensions"
-            raise RecipeError.about(
-                f"subspaces[{index}]",
-                f"needs {spec.points} points with {which}, but only {found} have them. "
-                f"Lower its points or {cure}.",
-            )
-        placements[index] = matrix.take(spec, taken, found, common)
+        # The points of overlapping subspaces are not offered to the second pass.
+        dimensions = matrix.append(range(0) if index in overlapping else rows, spec)
+        shared = []
+        if spec.earlier is not None:
+            shared = lender.lend(index, placements[spec.earlier].positions)
+        placements[index] = Placement([*shared, rows] if rows else shared, dimensions)
+    matrix.append(range(sum(map(len, first_pass.values())), room), None)
+    for index in second_pass:
+        placements[index] = _lay_over(matrix, specs[index], index, room)
+    if recipe.noise_share is not None and (unused := matrix.unused_points()):
+        raise RecipeError.about(
+            "noise_share",
+            f"is {recipe.noise_share:g}, which leaves {room} points for clusters, but the "
+            f"subspaces take only {room - unused}. Give them shares that add up to 1, or use "
+            "noise_points.",
+        )
     return [placements[index] for index in range(len(specs))]

@@ -1,18 +1,29 @@
 """The fields with which a recipe asks for clusters."""
 
-import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
+from fractions import Fraction
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, cast
 
 from pydantic import BeforeValidator, ConfigDict, Field, Tag, model_validator
 
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.options import ClusterOptions, SubspaceOptions, Value
-from kddgen.recipes.base import REQUIRED
-from kddgen.recipes.values import ANY_CASE, DISTINCT, Columns, Index, RowCount, Rows, by_form
+from kddgen.kinds.matrices.clusters.shares import as_written, portion, round_together
+from kddgen.recipes.base import REQUIRED, Model
+from kddgen.recipes.values import (
+    ANY_CASE,
+    DISTINCT,
+    NUMBER,
+    Columns,
+    Index,
+    RowCount,
+    Rows,
+    Share,
+    by_form,
+)
 
 _SHORT_FORM = ("points", "dimensions", "clusters", "std")
-_CLUSTER_OVERHEAD = 100
+_Share = Annotated[float, Field(gt=0, le=1), NUMBER]
 
 
 class Cluster(ClusterOptions):
@@ -29,6 +40,36 @@ class Cluster(ClusterOptions):
         description="The mean in each of the subspace's dimensions, in their order. "
         "Default: drawn from value_range.",
     )
+
+
+class Overlap(Model):
+    """The points that a subspace has in common with an earlier one."""
+
+    subspace: Columns = Field(description="The id of the earlier subspace, counted from 1.")
+    points: Rows | None = Field(
+        default=None, description="Number of its points that are also in that one's first cluster."
+    )
+    share: _Share | None = Field(
+        default=None, description="Share of its points, in place of their number. 1 nests it."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_size(self) -> Self:
+        if (self.points is None) == (self.share is None):
+            raise RecipeError.about("points", "or share is required, but not both.")
+        return self
+
+    def points_of(self, size: Fraction | int) -> Fraction:
+        """The common points of a subspace of this size, before rounding."""
+        return as_written(self.share) * size if self.share else Fraction(self.points or 0)
+
+
+class Size(NamedTuple):
+    """The points of a subspace."""
+
+    total: int
+    shared: int
+    """Those of them that it has in common with an earlier subspace."""
 
 
 _Dimensions = Annotated[
@@ -53,12 +94,22 @@ class Subspace(SubspaceOptions):
 
     points: Rows | None = Field(
         default=None,
-        description="Number of points in all its clusters. Required unless each gives its own.",
+        description="Number of points in all its clusters. Required unless it has a share, or "
+        "each cluster gives its own.",
+    )
+    share: _Share | None = Field(
+        default=None,
+        description="Its share, up to 1, of the points that are not noise, in place of points.",
     )
     dimensions: _Dimensions = Field(
         description="Number of dimensions, or a list of their indexes, from 0."
     )
     clusters: _Clusters = Field(default=1, description="Number of clusters, or a list of them.")
+    overlaps: Overlap | None = Field(
+        default=None,
+        description="Some of its points are also in an earlier subspace, and so are their cells "
+        "in the dimensions that both have.",
+    )
 
     @property
     def listed(self) -> list[Cluster]:
@@ -76,24 +127,55 @@ class Subspace(SubspaceOptions):
         return self.dimensions if isinstance(self.dimensions, int) else len(self.dimensions)
 
     @property
-    def size(self) -> int:
-        """The number of points."""
+    def given_points(self) -> int:
+        """The number of points, if it has no share."""
         return self.points or sum(cluster.points or 0 for cluster in self.listed)
+
+    def misfit(self, points: int) -> str | None:
+        """Why its clusters cannot have so many points, if they cannot."""
+        given = [cluster.points for cluster in self.listed if cluster.points]
+        unsized = self.cluster_count - len(given)
+        if points == sum(given) + unsized or (unsized and points > sum(given) + unsized):
+            return None
+        need = f"{'at least ' if unsized else ''}{sum(given) + unsized}"
+        return f"its {self.cluster_count} clusters hold {need}"
 
     @model_validator(mode="after")
     def _points_add_up(self) -> Self:
-        given = [cluster.points for cluster in self.listed if cluster.points]
-        unsized = self.cluster_count - len(given)
-        if self.points is None and unsized:
-            raise RecipeError.about("points", "is required unless every cluster has its points.")
-        if self.size < sum(given) + unsized or (not unsized and self.size != sum(given)):
-            need = f"{'at least ' if unsized else ''}{sum(given) + unsized}"
+        if self.share and self.points:
+            raise RecipeError.about("share", "takes the place of points. Give one of the two.")
+        if self.overlaps and self.cluster_count > 1:
             raise RecipeError.about(
-                "points",
-                f"is {self.size}, but its {self.cluster_count} clusters hold {need}. "
-                "Make the two agree.",
+                "overlaps",
+                f"needs a subspace of one cluster, but this has {self.cluster_count}. "
+                "Give each a subspace of its own.",
             )
+        if self.share:
+            return self
+        if self.points is None and not (self.listed and all(c.points for c in self.listed)):
+            raise RecipeError.about(
+                "points", "is required, unless it has a share or every cluster has its points."
+            )
+        if misfit := self.misfit(self.given_points):
+            message = f"is {self.given_points}, but {misfit}. Make the two agree."
+            raise RecipeError.about("points", message)
         return self
+
+
+def _check_overlap(overlap: Overlap, size: Size, index: int) -> None:
+    path = f"subspaces[{index}].overlaps"
+    if overlap.subspace > index:
+        raise RecipeError.about(
+            f"{path}.subspace",
+            f"is {overlap.subspace}, but it must be an earlier subspace. Ids count from 1, and "
+            f"this one is {index + 1}.",
+        )
+    if not 0 < size.shared <= size.total:
+        raise RecipeError.about(
+            path,
+            f"shares {size.shared} points, but the subspace has {size.total}. "
+            f"Share from 1 to {size.total}.",
+        )
 
 
 def _spell_out(subspace: Any) -> Any:
@@ -136,6 +218,10 @@ class ClusterFields(SubspaceOptions):
     noise_points: RowCount = Field(
         default=0, description="At least this many of the points are in no cluster."
     )
+    noise_share: Share | None = Field(
+        default=None,
+        description="Exactly this share of the points, 0 to 1 and rounded down, is noise.",
+    )
     value_range: _Range = Field(
         default=[-100.0, 100.0],
         description="[low, high] of the noise and of drawn centres, in the data's units.",
@@ -162,8 +248,10 @@ class ClusterFields(SubspaceOptions):
                 f"is {self.noise_points}, but there are only {self.points} points. "
                 "Lower it or raise points.",
             )
-        if sum(subspace.size for subspace in self.listed) > 2**62:
-            raise RecipeError.about("subspaces", "holds more than 2^62 points in all. Use fewer.")
+        if self.noise_points and self.noise_share is not None:
+            raise RecipeError.about(
+                "noise_share", "takes the place of noise_points. Give one of the two."
+            )
         for index, subspace in enumerate(self.listed):
             wanted = subspace.dimensions
             if (wanted if isinstance(wanted, int) else max(wanted) + 1) > self.dimensions:
@@ -175,49 +263,55 @@ class ClusterFields(SubspaceOptions):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _subspaces_have_their_points(self) -> Self:
+        sizes = self.subspace_sizes()
+        if sum(size.total for size in sizes) > 2**62:
+            raise RecipeError.about("subspaces", "holds more than 2^62 points in all. Use fewer.")
+        for index, (subspace, size) in enumerate(zip(self.listed, sizes, strict=True)):
+            path = f"subspaces[{index}]"
+            if subspace.share and (misfit := subspace.misfit(size.total)):
+                raise RecipeError.about(
+                    f"{path}.share",
+                    f"is {subspace.share:g}, which makes {size.total} of the "
+                    f"{self.points - self.noise} points that are not noise, but {misfit}. "
+                    "Change it, or points.",
+                )
+            if subspace.overlaps:
+                _check_overlap(subspace.overlaps, size, index)
+        return self
+
     @property
     def listed(self) -> list[Subspace]:
         """The subspaces, if they are given."""
         return cast(list[Subspace], self.subspaces or [])
 
     @property
+    def noise(self) -> int:
+        """The number of points that no cluster may take."""
+        if self.noise_share is None:
+            return self.noise_points
+        return portion(self.noise_share, self.points)
+
+    def subspace_sizes(self) -> list[Size]:
+        """Of the listed subspaces. Shares that add up to 1 take every point that is not noise."""
+        room = self.points - self.noise
+        shared, own = [], []
+        for subspace in self.listed:
+            size = as_written(subspace.share) * room if subspace.share else subspace.given_points
+            shared.append(subspace.overlaps.points_of(size) if subspace.overlaps else Fraction(0))
+            own.append(size - shared[-1])
+        return [
+            Size(count + round(more), round(more))
+            for count, more in zip(round_together(own), shared, strict=True)
+        ]
+
+    @property
     def most_clusters(self) -> int:
         """The number of clusters, or its bound if they are drawn."""
-        if self.subspaces is None:
-            return math.isqrt(self.points)
         return sum(subspace.cluster_count for subspace in self.listed)
 
     @property
     def most_memberships(self) -> int:
         """A bound on the sum of the clusters' sizes, and at least the number of points."""
-        return max(sum(subspace.size for subspace in self.listed), self.points)
-
-    def cluster_cost(self) -> tuple[int, int]:
-        """Bounds on the plan size, and on the extra work for a point."""
-        if self.subspaces is None:
-            plan_size, shaping = self._shaping_cost(self.most_clusters, self.dimensions, self)
-        else:
-            costs = [self._subspace_cost(subspace) for subspace in self.listed]
-            plan_size, shaping = sum(size for size, _ in costs), sum(work for _, work in costs)
-        if self.multi_membership:  # The second pass goes through the others' points.
-            plan_size += len(self.listed) ** 2 // 10
-        return plan_size + self.dimensions, shaping
-
-    def _shaping_cost(self, clusters: int, width: int, *levels: ClusterOptions) -> tuple[int, int]:
-        """Bounds on the plan size of clusters with these options, and on a point's extra work."""
-        reflections = max(width if each.rotate else each.free_directions or 0 for each in levels)
-        reflections = min(reflections, width)
-        mixing = width * any(isinstance(level.correlation, list) for level in levels)
-        axes = width * (2 * reflections + reflections**2 // 200)
-        size = _CLUSTER_OVERHEAD + width + axes + self.dimensions // 64
-        return clusters * size, width * (reflections + mixing) // 4
-
-    def _subspace_cost(self, subspace: Subspace) -> tuple[int, int]:
-        """The same for a subspace, with the work averaged over all the points."""
-        count, width = subspace.cluster_count, subspace.width
-        costs = [self._shaping_cost(1, width, self, subspace, each) for each in subspace.listed]
-        costs = costs or [self._shaping_cost(count, width, self, subspace)]
-        # Centres are compared once for the truth, and many times to keep them apart.
-        distances = count**2 * width // (200 if self.separation or subspace.separation else 2000)
-        work = max(work for _, work in costs) * subspace.size // self.points
-        return sum(size for size, _ in costs) + distances, work
+        return max(sum(size.total for size in self.subspace_sizes()), self.points)

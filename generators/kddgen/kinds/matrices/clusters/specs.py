@@ -1,13 +1,20 @@
 """A recipe's subspaces and clusters, with every size and option settled."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters import options as defaults
-from kddgen.kinds.matrices.clusters.options import ClusterOptions
-from kddgen.kinds.matrices.clusters.request import ClusterFields, Subspace
+from kddgen.kinds.matrices.clusters.options import ClusterOptions, SubspaceOptions
+from kddgen.kinds.matrices.clusters.request import ClusterFields, Size, Subspace
+from kddgen.kinds.matrices.clusters.shares import portion
+from kddgen.recipes.messages import show
+
+_LAW = ("std", "distribution", "degrees_of_freedom", "gamma_shape", "truncate")
+"""The options that decide the values in a single dimension."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +35,8 @@ class Style:
     free_directions: int = 0
     outlier_share: float = 0.0
     outlier_distance: float = defaults.OUTLIER_DISTANCE
+    outlier_stretch: float = 0.0
+    """Where outliers keep clear of all clusters: how many times further out they may move."""
 
     def overridden(self, options: ClusterOptions, path: str) -> "Style":
         """This style under the options that stand at `path` in the request."""
@@ -40,6 +49,47 @@ class Style:
         """The std, as a list of one or of one for each dimension."""
         return self.std if isinstance(self.std, list) else [self.std]
 
+    @property
+    def has_outliers(self) -> bool:
+        """Whether outliers were asked for, even if there come to be none."""
+        return bool(self.outlier_share or self.outlier_stretch)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a member's values are just independent Gaussians."""
+        is_shaped = self.truncate or self.correlation or self.rotate or self.free_directions
+        return self.distribution == "gaussian" and not is_shaped
+
+    def with_law_of(self, other: "Style") -> "Style":
+        """This style, with the values that the other has in a single dimension."""
+        origins = {name: other.origins[name] for name in _LAW if name in other.origins}
+        law = {name: getattr(other, name) for name in _LAW}
+        return replace(self, origins=self.origins | origins, **law)
+
+    def require_law_of(self, other: "Style", reason: str) -> None:
+        """Refuse unless the two have one law, the same in every dimension and independently."""
+        for style in (self, other):
+            unequal_dimensions = {
+                "std": isinstance(style.std, list),
+                "distribution": style.distribution == "ring",
+                "correlation": style.correlation != 0,
+                "rotate": style.rotate,
+                "free_directions": style.free_directions > 0,
+            }
+            for name in filter(unequal_dimensions.get, unequal_dimensions):
+                raise RecipeError.about(
+                    style.origins[name],
+                    f"ties a cluster's dimensions together or makes them unequal, but {reason}. "
+                    "Leave it out.",
+                )
+        for name in _LAW:
+            if (own := getattr(self, name)) != (theirs := getattr(other, name)):
+                raise RecipeError.about(
+                    self.origins.get(name) or other.origins[name],
+                    f"differs between two clusters, {show(own)} against {show(theirs)}, but "
+                    f"{reason}. Give them the same.",
+                )
+
     def uses(self) -> dict[str, tuple[bool, str]]:
         """For each option that depends on another: whether it has an effect, and what it needs."""
         return {
@@ -47,7 +97,7 @@ class Style:
             "gamma_shape": (self.distribution == "gamma", "distribution gamma"),
             "ring_thickness": (self.distribution == "ring", "distribution ring"),
             "spread": (self.free_directions > 0, "free_directions"),
-            "outlier_distance": (self.outlier_share > 0, "outlier_share"),
+            "outlier_distance": (self.has_outliers, "outlier_share or outlier_points"),
         }
 
 
@@ -60,6 +110,31 @@ class ClusterSpec(NamedTuple):
     points: int
     style: Style
     center: Sequence[float] | None = None
+    allotted_outliers: int = 0
+
+    @property
+    def outliers(self) -> int:
+        """How many of its points become outliers."""
+        share = self.style.outlier_share
+        return portion(share, self.points) if share else self.allotted_outliers
+
+
+class Spacing(NamedTuple):
+    """A `separation`."""
+
+    least: float
+    most: float
+    origin: str
+    """Its path in the request."""
+    across_subspaces: bool = False
+
+    @classmethod
+    def of(cls, options: SubspaceOptions, path: str = "") -> "Spacing | None":
+        """That of the options at `path` in the request, if they set one."""
+        if (given := options.separation) is None:
+            return None
+        least, most = given if isinstance(given, list) else (given, math.inf)
+        return cls(least, most, path + "separation")
 
 
 class SubspaceSpec(NamedTuple):
@@ -67,9 +142,13 @@ class SubspaceSpec(NamedTuple):
 
     width: int
     clusters: list[ClusterSpec]
-    separation: float | None
+    spacing: Spacing | None
     named: list[int] | None = None
     """Its dimensions, if the request names them."""
+    earlier: int | None = None
+    """The index of the subspace that it overlaps."""
+    shared: int = 0
+    """How many of its points are also in that one."""
 
     @property
     def points(self) -> int:
@@ -84,10 +163,10 @@ def recipe_style(recipe: ClusterFields) -> Style:
     return Style(std, spread, {}).overridden(recipe, "")
 
 
-def _clusters(subspace: Subspace, style: Style, path: str) -> list[ClusterSpec]:
+def _clusters(subspace: Subspace, points: int, style: Style, path: str) -> list[ClusterSpec]:
     given = [cluster.points for cluster in subspace.listed if cluster.points]
     unsized = subspace.cluster_count - len(given)
-    share, larger = divmod(subspace.size - sum(given), max(unsized, 1))
+    share, larger = divmod(points - sum(given), max(unsized, 1))
     sizes = (share + (index < larger) for index in range(unsized))
     if not subspace.listed:
         return [ClusterSpec(size, style) for size in sizes]
@@ -100,20 +179,38 @@ def _clusters(subspace: Subspace, style: Style, path: str) -> list[ClusterSpec]:
                 f"has {len(cluster.center)} values, but its subspace has {subspace.width} "
                 "dimensions. Give one for each.",
             )
-        points = cluster.points or next(sizes)
-        clusters.append(ClusterSpec(points, style.overridden(cluster, here), cluster.center))
+        checkpoint()
+        size = cluster.points or next(sizes)
+        clusters.append(ClusterSpec(size, style.overridden(cluster, here), cluster.center))
     return clusters
+
+
+def _check_overlap(cluster: ClusterSpec, earlier: ClusterSpec, size: Size) -> None:
+    cluster.style.require_law_of(earlier.style, "with overlaps a shared cell is a draw of both")
+    if cluster.outliers > size.total - size.shared:
+        raise RecipeError.about(
+            cluster.style.origins["outlier_share"],
+            f"makes {cluster.outliers} outliers in a cluster that overlaps another, but only "
+            f"{size.total - size.shared} of its points are not shared. Lower it there.",
+        )
 
 
 def listed_subspaces(recipe: ClusterFields, style: Style) -> list[SubspaceSpec]:
     """The subspaces that the recipe lists."""
-    specs = []
-    for index, subspace in enumerate(recipe.listed):
-        path = f"subspaces[{index}]."
-        clusters = _clusters(subspace, style.overridden(subspace, path), path)
-        separation = recipe.separation if subspace.separation is None else subspace.separation
+    specs: list[SubspaceSpec] = []
+    for subspace, size in zip(recipe.listed, recipe.subspace_sizes(), strict=True):
+        checkpoint()
+        path = f"subspaces[{len(specs)}]."
+        earlier = subspace.overlaps.subspace - 1 if subspace.overlaps else None
+        inherited = (
+            style if earlier is None else style.with_law_of(specs[earlier].clusters[0].style)
+        )
+        clusters = _clusters(subspace, size.total, inherited.overridden(subspace, path), path)
+        if earlier is not None:
+            _check_overlap(clusters[0], specs[earlier].clusters[0], size)
+        spacing = Spacing.of(subspace, path) or Spacing.of(recipe)
         named = subspace.dimensions if isinstance(subspace.dimensions, list) else None
-        specs.append(SubspaceSpec(subspace.width, clusters, separation, named))
+        specs.append(SubspaceSpec(subspace.width, clusters, spacing, named, earlier, size.shared))
     return specs
 
 
