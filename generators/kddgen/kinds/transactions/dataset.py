@@ -1,7 +1,7 @@
 """Transactions as Python sees them."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 
 from kddgen.compiled.arrays import Ids, Ints
 from kddgen.engine.pool import for_blocks, map_blocks
+from kddgen.kinds.patterns.answers import Mineable
+from kddgen.kinds.patterns.names import Labels
+from kddgen.kinds.patterns.request import ItemsetOptions
+from kddgen.kinds.transactions.baskets import named_rows, scan_block
 from kddgen.kinds.transactions.block import Block, concatenate, mark_items
+from kddgen.kinds.transactions.key.database import ItemsetDatabase
 from kddgen.kinds.transactions.plan import TransactionsPlan
 from kddgen.output.dataset import Dataset
 
@@ -18,17 +23,28 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 
-class Transactions(Dataset[TransactionsPlan]):
-    """Rows of items, numbered from 1. In arrays and matrices, item i is column i - 1."""
+class Transactions(Dataset[TransactionsPlan], Mineable):
+    """Rows of items, numbered from 1. In arrays and matrices, item i is column i - 1.
+
+    Where items have `names`, lists, frames, keys and scores give those.
+    """
+
+    key_options = ItemsetOptions
+
+    @property
+    def names(self) -> Labels:
+        """Item i is called `names[i - 1]`. Only a twin's are not the numbers themselves."""
+        return range(1, self.shape[1] + 1) if self.plan.names is None else self.plan.names
 
     def blocks(self, rows: int | None = None) -> Iterator[Block]:
         """The rows in flat memory, as blocks with `.offsets`, `.items` and `.to_lists()`."""
         plan = self.plan
         return map_blocks(plan.block, plan.rows, self._block_rows(rows, plan.block_rows))
 
-    def __iter__(self) -> Iterator[list[int]]:
-        for block in self.blocks():
-            yield from block.to_lists()
+    def __iter__(self) -> Iterator[list[Any]]:
+        if self.plan.names is not None:
+            return named_rows(self.blocks(), self.plan.names)
+        return (row for block in self.blocks() for row in block.to_lists())
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -47,7 +63,7 @@ class Transactions(Dataset[TransactionsPlan]):
         """Where each row starts in `items`, and then where the last ends."""
         return self._whole.offsets
 
-    def to_lists(self) -> list[list[int]]:
+    def to_lists(self) -> list[list[Any]]:
         """Each row as a list of its items."""
         return list(self)
 
@@ -69,12 +85,22 @@ class Transactions(Dataset[TransactionsPlan]):
         return out
 
     def to_frame(self, *, sparse: bool = False) -> "pd.DataFrame":
-        """A boolean pandas frame as mlxtend takes it. Its columns are named "1", "2" and so on."""
+        """A boolean pandas frame as mlxtend takes it. Its columns are the names, as text."""
         import pandas as pd
 
-        names = [str(item) for item in range(1, self.shape[1] + 1)]
+        names = list(map(str, self.names))
         if not sparse:
             return pd.DataFrame(self.to_numpy(), columns=names, copy=False)
         accessor: Any = pd.DataFrame.sparse
         frame: pd.DataFrame = accessor.from_spmatrix(self.to_sparse().astype(bool), columns=names)
         return frame
+
+    def _origin(self) -> TransactionsPlan:
+        return self.plan
+
+    def _database(self) -> ItemsetDatabase:
+        is_loaded = "_whole" in vars(self)
+        scan = (
+            partial(scan_block, self._whole) if is_loaded else partial(self.plan.scan, tally=None)
+        )
+        return ItemsetDatabase(scan, *self.shape, self.plan.names)

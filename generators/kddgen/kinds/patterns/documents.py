@@ -1,0 +1,66 @@
+"""The JSON of keys and scores, as the service's description gives it."""
+
+from typing import Any
+
+from pydantic import Field
+
+from kddgen.recipes.base import Model
+
+
+class Itemset(Model):
+    """Items, and the rows that hold them all."""
+
+    items: list[int | str]
+    count: int
+
+
+class Rule(Model):
+    """Its confidence is count / antecedent_count."""
+
+    antecedent: list[int | str]
+    consequent: list[int | str]
+    count: int = Field(description="The rows that hold both sides.")
+    antecedent_count: int
+    consequent_count: int
+
+
+class Sequence(Model):
+    """Elements, and the rows that hold them in this order."""
+
+    elements: list[list[int]]
+    count: int
+
+
+class _Key(Model):
+    recipe: dict[str, Any] | None = Field(description="With its seed. Null for a user's own file.")
+    kind: str
+    rows: int
+    min_count: int = Field(description="The threshold in rows, however it was given.")
+    max_length: int | None = None
+
+
+class ItemsetKey(_Key):
+    """Every itemset or rule that a right miner finds."""
+
+    min_confidence: float | None = None
+    max_consequent: int | None = None
+    patterns: list[Itemset | Rule] = Field(description="By length, and then by items.")
+
+
+class SequenceKey(_Key):
+    """Every sequence that a right miner finds."""
+
+    patterns: list[Sequence] = Field(description="By length, and then by items.")
+
+
+class PatternScore(Model):
+    """How a miner's result differs from the key."""
+
+    correct: bool = Field(description="Whether the next four are all 0.")
+    missing: int = Field(description="Patterns of the key that were not found.")
+    extra: int = Field(description="Found patterns that are not in the key.")
+    wrong_counts: int = Field(description="Patterns of the key with a wrong support or confidence.")
+    repeated: int = Field(description="Entries that give a pattern again.")
+    precision: float = Field(description="The share of the found patterns that are in the key.")
+    recall: float = Field(description="The share of the key's patterns that were found.")
+    examples: list[str] = Field(description="A few of each fault, with the reason.")

@@ -1,0 +1,1 @@
+"""Reads what miners return, as objects or as text, into claims."""

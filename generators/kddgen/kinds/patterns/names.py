@@ -1,0 +1,39 @@
+"""The items as the user knows them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+Label: TypeAlias = int | str
+Labels: TypeAlias = Sequence[int] | Sequence[str]
+MOST_DIGITS = 18
+
+
+def is_number(text: str) -> bool:
+    """Whether a name is a whole number as it is usually written, so that 007 stays a name."""
+    plain = text.isascii() and text.isdecimal() and len(text) <= MOST_DIGITS
+    return plain and (text[0] != "0" or text == "0")
+
+
+class Names:
+    """Code i stands for `labels[i - 1]`, which ascend, or without labels for the number i."""
+
+    def __init__(self, count: int, labels: Labels | None = None) -> None:
+        self.count = count
+        self._labels = range(1, count + 1) if labels is None else labels
+        self.are_text = count > 0 and isinstance(self._labels[0], str)
+
+    def labels(self, codes: Iterable[int]) -> list[Label]:
+        """What the codes stand for."""
+        labels = self._labels
+        return [labels[code - 1] for code in codes]
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {str(label): code for code, label in enumerate(self._labels, 1)}
+
+    def code(self, text: str) -> int | None:
+        """The code of the item that is written so, if there is one."""
+        if self._labels == range(1, self.count + 1):
+            return int(text) if is_number(text) and int(text) in self._labels else None
+        return self._codes.get(text)
