@@ -1,54 +1,50 @@
 // Talks to the service. Addresses are relative, so that the page works behind a path prefix.
 
-import { byId, element } from "./dom.js";
-
+// Why a request has no answer. A passing one may go away if the same request is made again.
 export class Problem extends Error {
   constructor({ status, detail, errors = [] }) {
     super(detail);
-    Object.assign(this, { status, errors });
+    Object.assign(this, { status, errors, isPassing: !status || status === 408 || status >= 500 });
   }
 }
 
-export const addressOf = (route) => new URL(`v1/datasets/${route}`, document.baseURI).href;
-
-// Empty fields are null in the form's state, and left out of requests.
-export const toJson = (value) => JSON.stringify(value, (_, member) => member ?? undefined);
-
-export async function post(route, body, key, signal) {
-  const headers = {
-    "Content-Type": "application/json",
-    ...(key && { Authorization: `Bearer ${key}` }),
-  };
-  const response = await fetch(addressOf(route), {
-    method: "POST",
-    headers,
-    body: toJson(body),
-    signal,
-  });
-  if (response.ok) return response;
-  const fallback = { status: response.status, detail: `The service answered ${response.status}.` };
-  throw new Problem(await response.json().catch(() => fallback));
+export function addressOf(path, query = {}) {
+  const address = new URL(`.${path}`, document.baseURI);
+  const asText = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
+  for (const [name, value] of Object.entries(query)) address.searchParams.set(name, asText(value));
+  return address.href;
 }
 
-// Submitting a form lets the browser stream the answer to disk. Only an error loads in the frame.
-export function download(route, body, key, onProblem) {
-  const sink = byId("sink");
-  sink.onload = () => {
-    const page = sink.contentDocument;
-    try {
-      onProblem(new Problem(JSON.parse((page.querySelector("pre") ?? page.body).textContent)));
-    } catch {
-      onProblem(new Problem({ detail: "The download did not start." }));
-    }
-  };
-  const fields = Object.entries({ access_token: key, json: toJson(body) });
-  const inputs = fields.map(([name, value]) => element("input", { type: "hidden", name, value }));
-  const form = element(
-    "form",
-    { method: "post", action: addressOf(route), target: sink.name },
-    inputs,
+// A header holds bytes, each as one character.
+const asBytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+
+async function problemOf(response) {
+  const { status } = response;
+  const body = await response.json().catch(() => null);
+  // A proxy answers in a form of its own.
+  const cause =
+    status === 413 ? "The request is too large for the server" : "The service cannot be reached";
+  return new Problem(
+    body?.detail ? { ...body, status } : { status, detail: `${cause} (HTTP ${status}).` },
   );
-  document.body.append(form);
-  form.submit();
-  form.remove();
+}
+
+// The answer to a request, which is a GET if it has no body: JSON, or a picture as a Blob.
+export async function ask({ path, query, body, apiKey }, signal) {
+  const isFile = body instanceof File;
+  const headers = {
+    ...(body && { "Content-Type": isFile ? "application/octet-stream" : "application/json" }),
+    ...(apiKey && { Authorization: `Bearer ${asBytes(apiKey)}` }),
+  };
+  const options = { method: body ? "POST" : "GET", body: isFile ? body : JSON.stringify(body) };
+  try {
+    const response = await fetch(addressOf(path, query), { ...options, headers, signal });
+    if (!response.ok) throw await problemOf(response);
+    const isPicture = response.headers.get("Content-Type") === "image/png";
+    return await (isPicture ? response.blob() : response.json());
+  } catch (error) {
+    throw error instanceof Problem
+      ? error
+      : new Problem({ detail: "The service cannot be reached." });
+  }
 }

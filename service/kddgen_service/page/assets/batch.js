@@ -1,75 +1,58 @@
-// Batch mode: start, end and step for each of the main numeric fields.
+// A batch as slots: start, end and step for each field that may vary, and the repeats.
 
-import { element } from "./dom.js";
-import { plainField } from "./fields.js";
-import { isObject } from "./values.js";
+import { fieldOf, without } from "./schema.js";
+import { slotsOf } from "./slots.js";
+import { isObject, readValue } from "./values.js";
+import { labelOf } from "./words.js";
 
-const NUMBER = { single: { type: "number" }, rowModels: [] };
+export const sweptNames = (batch) => Object.keys(batch?.sweep ?? {});
 
-// Only the fields for which something is typed are swept.
-export function batchRequest({ recipe, batch }) {
-  const isTyped = (steps) =>
-    isObject(steps) && Object.values(steps).some((value) => value !== null);
-  const sweep = Object.entries(batch.sweep).filter(([, steps]) => isTyped(steps));
-  return { recipe, sweep: Object.fromEntries(sweep), repeats: batch.repeats ?? 1 };
+const isNumeric = (field) => ["integer", "number"].includes(field?.single?.type);
+
+// What the sweep of a field starts as: steps for a number, and a list for anything else.
+export const emptySweep = (generator, name) =>
+  isNumeric(fieldOf(generator.model, name)) ? {} : "";
+
+// The boxes read numbers as the swept field does, so that 1.000 rows are asked about here too.
+function sweepField(generator, name, given) {
+  const swept = fieldOf(generator.model, name)?.single ?? { type: "number", mayBeText: true };
+  const field = { name, label: `Vary ${labelOf(name).toLowerCase()}`, rowModels: [] };
+  if (!isObject(given)) return { ...field, item: swept, help: "Its values, with commas between." };
+  const { steps } = generator.batch;
+  const single = { ...swept, minimum: undefined, exclusiveMinimum: undefined };
+  const fields = steps.fields.map((each) => ({ ...each, single }));
+  return { ...field, group: { ...steps, fields, about: undefined } };
 }
 
-// NaN while the steps are incomplete or never reach their end.
-export function batchSize({ sweep, repeats }) {
-  const count = ({ start, end, step }) => {
-    const steps = ((end ?? NaN) - (start ?? NaN)) / (step ?? NaN);
-    return Number.isFinite(steps) && steps >= 0 ? Math.floor(steps + 1e-9) + 1 : NaN;
-  };
-  const times = Number.isInteger(repeats) && repeats > 0 ? repeats : NaN;
-  return Object.values(sweep).reduce((product, steps) => product * count(steps), times);
+// The main numeric fields are always offered, and others once they are in the sweep.
+export function batchSlotsOf(model) {
+  const { generator, form } = model;
+  const { main } = generator.model;
+  const isOffered = (name) =>
+    generator.batch.sweepable.includes(name) && isNumeric(fieldOf(generator.model, name));
+  const offered = model.suite ? [] : main.filter(isOffered);
+  const sweep = { ...Object.fromEntries(offered.map((name) => [name, {}])), ...form.batch.sweep };
+  const fields = Object.entries(sweep).map(([name, given]) => sweepField(generator, name, given));
+  const sweeps = { name: "sweep", label: "", rowModels: [], group: { fields } };
+  const others = without(generator.batch.model, "recipe", "sweep", "suite").fields;
+  const batchModel = { fields: [sweeps, ...others], unboxed: ["suite"] };
+  return slotsOf(batchModel, { ...form.batch, sweep }, (batch) => model.edit({ batch }));
 }
 
-// The recipe of the batch's first dataset.
-export function firstRecipe({ recipe, sweep }) {
-  const starts = Object.entries(sweep).filter(([, { start }]) => start != null);
-  return { ...recipe, ...Object.fromEntries(starts.map(([name, { start }]) => [name, start])) };
-}
+// A refused dataset names a field of its recipe. If that is swept, the cause is in the sweep: at
+// its start if the refused value is the first, and else at its end.
+export function withinBatch(problem, { sweep = {} }) {
+  const [, combination] = problem.message.match(/^With (\S+=.*?): /) ?? [];
+  const values = Object.fromEntries(combination?.split(", ").map((pair) => pair.split("=")) ?? []);
 
-export function batchFields(model, state, editor) {
-  const toggle = element("input", {
-    id: "batch-mode",
-    type: "checkbox",
-    checked: Boolean(state.batch),
-    change: () => {
-      state.batch = toggle.checked ? { sweep: {} } : null;
-      editor.rebuilt("batch-mode");
-    },
-  });
-  const heading = [toggle, element("label", { for: "batch-mode" }, "Batch mode")];
-  if (!state.batch) return heading;
-
-  const row = ({ name }) => {
-    const steps = isObject(state.batch.sweep[name])
-      ? state.batch.sweep[name]
-      : (state.batch.sweep[name] = {});
-    const field = (part) =>
-      plainField({ ...NUMBER, name: part }, steps, `sweep.${name}.${part}`, editor);
-    return element(
-      "fieldset",
-      { class: "row" },
-      element("legend", {}, `Vary ${name.replaceAll("_", " ")}`),
-      element("div", { class: "grid" }, ["start", "end", "step"].map(field)),
-    );
-  };
-  const repeats = {
-    ...NUMBER,
-    name: "repeats",
-    fallback: 1,
-    help: "Each repeat has its own seed.",
-  };
-  return [
-    ...heading,
-    element(
-      "p",
-      { class: "help" },
-      "One dataset for each combination. Leave a row empty to keep that field fixed.",
-    ),
-    ...model.main.filter(({ name }) => model.sweepable.includes(name)).map(row),
-    plainField(repeats, state.batch, "repeats", editor),
-  ];
+  function relocate(fault) {
+    const field = fault.field.replace(/^recipe\./, "");
+    if (!Object.hasOwn(sweep, field)) {
+      const where = combination ? `With ${combination.replaceAll("=", " ")}, ` : "";
+      return { field, message: fault.message, where };
+    }
+    const isFirst = readValue({}, values[field]) === sweep[field].start;
+    return { ...fault, field: `sweep.${field}.${isFirst ? "start" : "end"}` };
+  }
+  return { ...problem, message: problem.message, errors: problem.errors.map(relocate) };
 }

@@ -1,62 +1,63 @@
-// The request as curl, requests and command lines.
+// A request as curl, requests and command lines. Each leaves the file that Download gives.
 
-import { addressOf, toJson } from "./api.js";
-import { element, smallButton } from "./dom.js";
+import { addressOf } from "./api.js";
+import { isLong } from "./request.js";
 import { isObject } from "./values.js";
 
-const shell = (text) => (/^[\w.=:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+const KEY_VARIABLE = "KDDGEN_API_KEY";
+
+const shell = (text) => (/^[\w.=:/@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 function python(value) {
   if (Array.isArray(value)) return `[${value.map(python).join(", ")}]`;
-  if (isObject(value))
-    return `{${Object.entries(value)
-      .map((entry) => entry.map(python).join(": "))
-      .join(", ")}}`;
+  if (isObject(value)) {
+    const pairs = Object.entries(value).filter(([, member]) => member !== undefined);
+    return `{${pairs.map((pair) => pair.map(python).join(": ")).join(", ")}}`;
+  }
+  if (value === null) return "None";
   return typeof value === "boolean" ? (value ? "True" : "False") : JSON.stringify(value);
 }
 
 function flag([name, value]) {
   const dashed = name.replaceAll("_", "-");
-  if (typeof value === "boolean") return shell(value ? `--${dashed}` : `--no-${dashed}`);
-  return `${shell(`--${dashed}`)} ${shell(typeof value === "object" ? JSON.stringify(value) : String(value))}`;
+  if (typeof value === "boolean") return value ? `--${dashed}` : `--no-${dashed}`;
+  const text = typeof value === "object" ? JSON.stringify(value) : String(value);
+  return `--${dashed}${text.startsWith("-") ? "=" : " "}${shell(text)}`;
 }
 
-function command(route, body) {
-  const [generator, isBatch] = route.split("/");
-  const flags = Object.entries(isBatch ? body.recipe : body).map(flag);
-  if (isBatch) {
-    const steps = ([name, { start, end, step }]) =>
-      flag(["sweep", `${name}=${start}:${end}:${step}`]);
-    flags.push(...Object.entries(body.sweep).map(steps), flag(["repeats", body.repeats]));
+function curl({ address, body, source, target, needsKey }) {
+  const key = needsKey ? ` -H "Authorization: Bearer $${KEY_VARIABLE}"` : "";
+  const data = source ? `@${source}` : JSON.stringify(body);
+  return `curl -f -o ${shell(target)}${key} -d ${shell(data)} ${shell(address)}`;
+}
+
+function requests({ address, body, source, target, needsKey }) {
+  const data = source ? `data=open(${python(source)}, "rb")` : `json=${python(body)}`;
+  const key = `, headers={"Authorization": "Bearer " + os.environ["${KEY_VARIABLE}"]}`;
+  return [
+    `import ${needsKey ? "os, " : ""}requests`,
+    `answer = requests.post(${python(address)}, ${data}${needsKey ? key : ""}, stream=True)`,
+    "answer.raise_for_status()",
+    `with open(${python(target)}, "wb") as file:`,
+    "    file.writelines(answer.iter_content(1 << 20))",
+    "", // Pasted into a prompt, the block ends only at a blank line.
+  ].join("\n");
+}
+
+function command({ generator, body, source, target }) {
+  const output = `--output ${shell(target)}`;
+  if (body.recipe) {
+    const input = source ? "" : `printf %s ${shell(JSON.stringify(body))} | `;
+    return `${input}kddgen batch ${generator} ${shell(source ?? "-")} ${output}`;
   }
-  return ["kddgen", generator, ...flags].join(" ");
+  const flags = source ? [flag(["recipe", source])] : Object.entries(body).map(flag);
+  return ["kddgen", generator, ...flags, output].join(" ");
 }
 
-function snippet([title, text]) {
-  const code = element("pre", { id: `snippet-${title}`, tabindex: "0" }, text);
-  const copy = async () => {
-    getSelection().selectAllChildren(code);
-    // The clipboard API is missing on plain HTTP to another machine.
-    await (navigator.clipboard?.writeText(text) ?? document.execCommand("copy"));
-    button.textContent = "Copied";
-  };
-  const button = smallButton("Copy", copy, { "aria-label": `Copy the ${title} line` });
-  return element("div", { class: "snippet" }, element("h2", {}, title), code, button);
-}
-
-export function snippets(route, request, needsKey) {
-  const [address, body] = [addressOf(route), JSON.parse(toJson(request))];
-  const curlKey = needsKey ? ' -H "Authorization: Bearer $KDDGEN_API_KEY"' : "";
-  const pythonKey = needsKey
-    ? ', headers={"Authorization": "Bearer " + os.environ["KDDGEN_API_KEY"]}'
-    : "";
-  return Object.entries({
-    curl: `curl -fOJ${curlKey} -d ${shell(JSON.stringify(body))} ${shell(address)}`,
-    requests: [
-      `import ${needsKey ? "os, " : ""}requests`,
-      `answer = requests.post(${python(address)}, json=${python(body)}${pythonKey})`,
-      "answer.raise_for_status()  # the file is answer.content",
-    ].join("\n"),
-    command: command(route, body),
-  }).map(snippet);
+// A long request is read from the file `source`, which the user has to save first.
+export function snippetsOf(generator, { path, body }, target) {
+  const source = isLong(body) ? `${target.split(".")[0]}.request.json` : undefined;
+  const { name, needsKey } = generator;
+  const job = { generator: name, address: addressOf(path), body, source, target, needsKey };
+  return { source, lines: { curl: curl(job), requests: requests(job), command: command(job) } };
 }
