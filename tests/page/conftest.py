@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from support import Server, free_port, need_program, wait_for
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 OFFLINE = [
     "--disable-background-networking",

@@ -106,6 +106,7 @@ def test_a_batch_marks_the_box_that_is_wrong_in_view(user):
 
 def test_a_failed_download_is_told_until_its_cause_is_gone(user, page):
     user.visit("lucs", rows=10, columns=3)
+    expect(user["preview"]).to_be_visible()
     user.wait()
     page.route("**/v1/**", lambda route: route.abort())
     user.press("Download")

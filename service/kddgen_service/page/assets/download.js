@@ -13,6 +13,8 @@ const POLL_MS = 100;
 const LEAST_BUSY_MS = 700;
 // The cookie may never come, if the browser or a proxy drops it.
 const MOST_BUSY_MS = 60_000;
+// If a failure's cause lasts longer, the check of the request has found it too, and tells of it.
+const FAILURE_SHOWN_MS = 15_000;
 
 // Each download has a frame of its own, since a second one in the same would cancel the first.
 function submit({ path, body, apiKey }, onLoad) {
@@ -65,7 +67,10 @@ export class Download {
       this.#onChange(attempt);
     };
     document.cookie = `${COOKIE}=; Max-Age=0; Path=/; SameSite=Strict`;
-    submit(request, (page) => end({ problem: problemIn(page) }));
+    submit(request, (page) => {
+      end({ problem: problemIn(page) });
+      setTimeout(() => end({ problem: undefined }), FAILURE_SHOWN_MS);
+    });
     this.#onChange(attempt);
   }
 }

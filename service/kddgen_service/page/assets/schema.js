@@ -66,7 +66,7 @@ export function readGenerators({ paths, components }) {
   function readBatch(path) {
     const { schema } = bodyOf(path);
     const { properties, "x-suites": suites = {} } = resolve(schema);
-    const steps = Object.values(properties.sweep.properties).flatMap(formsOf).find(isModel);
+    const steps = formsOf(properties.sweep.additionalProperties).find(isModel);
     return { model: readModel(schema), steps: readModel(steps), suites };
   }
 
@@ -88,10 +88,7 @@ export function readGenerators({ paths, components }) {
     const makesIt = ([, { post }]) => post?.["x-generator"] === generator;
     const [path, { post } = {}] = Object.entries(paths).find(makesIt) ?? [];
     if (!path) return undefined;
-    const fields = post.parameters
-      .filter(({ name }) => name !== "picture")
-      .map(({ name, description, schema }) => readField(name, { description, ...schema }, false));
-    const options = { fields, main: [] };
+    const options = readModel(post["x-options"]);
     return { path, options, subject: path.split("/").pop(), about: post.description };
   }
 
