@@ -54,10 +54,12 @@ def test_a_get_example_gives_the_file_of_its_post(swagger, generator):
 
 def test_no_default_overrides_a_preset(swagger):
     with opened(swagger, "get_quest_dataset") as operation:
-        operation.locator("[data-param-name=preset] input").fill("T20I6D1K")
+        preset = operation.locator("[data-param-name=preset] input")
+        preset.fill("T20I6D1K")
+        preset.blur()
         execute(operation)
-        expect(operation.locator(".request-url")).to_contain_text("?preset=T20I6D1K&seed=1")
-        assert operation.locator(".request-url pre").inner_text().endswith("&seed=1")
+        address = operation.locator(".request-url pre").inner_text()
+    assert address.endswith("/quest?preset=T20I6D1K&seed=1")
 
 
 def test_a_preview_is_shown_inline(swagger):
