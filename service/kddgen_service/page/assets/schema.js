@@ -76,12 +76,9 @@ export function readGenerators({ paths, components }) {
     if (!body) return undefined;
     const model = readModel(body.schema);
     const { recipe, found, ...example } = Object.values(body.examples)[0].value;
-    return {
-      path,
-      example,
-      options: without(model, "recipe", "found"),
-      found: fieldOf(model, "found"),
-    };
+    const answer = formsOf(paths[path].post.responses[200].content[JSON_TYPE].schema)[0];
+    const options = without(model, "recipe", "found");
+    return { path, example, options, found: fieldOf(model, "found"), answer: readModel(answer) };
   }
 
   function readFit(generator) {

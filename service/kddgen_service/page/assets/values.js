@@ -6,6 +6,7 @@ const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const THOUSANDS = /^[+-]?[1-9]\d{0,2}([.,'’\s]\d{3})+$/;
 const DECIMAL_COMMA = /^[+-]?\d+,\d+$/;
 const PERCENT = /^(\d+\.?\d*)\s*%$/;
+const WORD = /(^|[\s,])\p{L}/u;
 const SEPARATORS = /[\s,;]+/;
 
 export const isObject = (value) =>
@@ -36,7 +37,7 @@ function readScalar(schema, text) {
 // Names may hold spaces, so only commas part them.
 function piecesOf(item, text) {
   const inner = text.replace(/^\[(.*)\]$/, "$1");
-  const isNames = item.type === "string" || (item.mayBeText && /[^\d\s,;]/.test(inner));
+  const isNames = item.type === "string" || WORD.test(inner);
   return inner
     .split(isNames ? "," : SEPARATORS)
     .map((piece) => piece.trim())

@@ -2,7 +2,7 @@
 
 import { emptySweep } from "../batch.js";
 import { focusOn, h } from "../dom.js";
-import { labelOf } from "../words.js";
+
 import { grid, group } from "./fields.js";
 import { errorNote } from "./notes.js";
 
@@ -34,14 +34,15 @@ function suiteView(model) {
 function anotherView(model, sweeps) {
   const { generator, form } = model;
   const isShown = (name) => sweeps.slots.some(({ field }) => field.name === name);
-  const names = generator.batch.sweepable.filter((name) => !isShown(name));
+  const mayVary = ({ name, single }) => single?.enum || generator.batch.sweepable.includes(name);
+  const fields = generator.model.fields.filter((field) => mayVary(field) && !isShown(field.name));
   const onchange = ({ target: { value: name } }) => {
     const sweep = { ...form.batch.sweep, [name]: emptySweep(generator, name) };
     model.edit({ batch: { ...form.batch, sweep } });
     focusOn(`sweep.${name}`);
     focusOn(`sweep.${name}.start`);
   };
-  const options = names.map((name) => h("option", { value: name }, labelOf(name)));
+  const options = fields.map(({ name, label }) => h("option", { value: name }, label));
   return labelledSelect("sweep", "Vary another field", { value: "", onchange }, [
     h("option", { value: "" }, "choose"),
     options,

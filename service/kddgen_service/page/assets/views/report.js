@@ -1,6 +1,7 @@
 // Draws a JSON answer, such as a score or the report of a fit, as tables.
 
 import { h } from "../dom.js";
+import { fieldOf } from "../schema.js";
 import { isObject } from "../values.js";
 import { formatNumber, labelOf } from "../words.js";
 
@@ -38,11 +39,18 @@ function listView(values) {
   );
 }
 
-export function reportView(value) {
+// A model, if there is one, explains each figure.
+export function reportView(value, model = { fields: [] }) {
   if (isPlain(value)) return plainText(value);
   if (Array.isArray(value)) return listView(value);
   const row = ([name, member]) =>
-    h("tr", {}, h("th", { scope: "row" }, labelOf(name)), h("td", {}, reportView(member)));
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, labelOf(name)),
+      h("td", {}, reportView(member)),
+      isPlain(member) && h("td", { class: "help" }, fieldOf(model, name)?.help),
+    );
   return table(
     null,
     Object.entries(value)

@@ -4,7 +4,7 @@ import { button, classes, h } from "../dom.js";
 import { FOUND_BOX } from "../follower.js";
 import { formatBytes } from "../words.js";
 import { downloadButton } from "./actions.js";
-import { grid } from "./fields.js";
+import { fold, grid } from "./fields.js";
 import { describedBy, errorNote, helpNote } from "./notes.js";
 import { reportView } from "./report.js";
 import { filePicker } from "./twin.js";
@@ -34,13 +34,13 @@ function keyView({ keySlots, keyCheck, download, messages }, context, askAgain) 
   ];
 }
 
-function verdictView({ answer, isWaiting }) {
+function verdictView({ answer, isWaiting }, scores) {
   if (!answer) return isWaiting && h("p", { class: "help" }, "Scoring…");
   const { correct, ...figures } = answer;
   const verdict = correct ? "The result is correct." : "The result is wrong.";
   return [
     correct !== undefined && h("p", classes("verdict", { error: !correct }), verdict),
-    reportView(figures),
+    reportView(figures, scores.answer),
   ];
 }
 
@@ -72,15 +72,17 @@ function scoreView(model, tasks, context) {
       errorNote(messages, FOUND_BOX),
       helpNote({ ...FOUND_BOX, field: model.generator.scores.found }, slots),
     ),
+    fold(
+      "score-options",
+      "How to score it",
+      slots.filter((slot) => !keySlots.includes(slot)),
+      context,
+    ),
     h(
       "div",
-      { class: "options" },
-      grid(
-        slots.filter((slot) => !keySlots.includes(slot)),
-        context,
-      ),
+      { id: "score", class: "report", role: "status" },
+      verdictView(tasks.score, model.generator.scores),
     ),
-    h("div", { id: "score", class: "report", role: "status" }, verdictView(tasks.score)),
   ];
 }
 
