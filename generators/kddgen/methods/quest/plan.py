@@ -12,7 +12,7 @@ from kddgen.kinds.transactions.kind import TRANSACTIONS
 from kddgen.kinds.transactions.plan import TransactionsPlan
 from kddgen.methods.quest.patterns import draw_patterns
 from kddgen.methods.quest.recipe import QuestRecipe
-from kddgen.methods.quest.rows import RUN, draw_rows, row_source
+from kddgen.methods.quest.rows import Drawn, draw_rows, row_source
 
 _PILOT_ITEMS = 10_000
 
@@ -30,21 +30,28 @@ class QuestPlan(TransactionsPlan):
         self._source = row_source(self.patterns, recipe.mean_length)
         self._rows_key = self.key("rows")
         self._length = max(recipe.mean_length, recipe.mean_pattern_length)
-        self.block_rows = RUN * rows_per_block(RUN * (1 + self._length / 2))
-
-    def work(self) -> int:
-        """If every pattern is fully corrupted, a pick passes over a whole one for a single item."""
-        wasteful = self.patterns.corruption.min() == 1
-        return super().work() * (round(self.recipe.mean_pattern_length) if wasteful else 1)
+        run = self._source.run
+        self.block_rows = run * rows_per_block(run * (1 + self._length / 2))
 
     def block(self, rows: range) -> Block:
-        return draw_rows(self._source, self._rows_key, rows, self._length)
+        return draw_rows(self._source, self._rows_key, rows, self._length).block
+
+    @cached_property
+    def _pilot(self) -> Drawn:
+        """Overlaps and overflows leave no closed form for what rows hold and cost."""
+        rows = min(self.recipe.rows, 1 + int(_PILOT_ITEMS / self._length))
+        return draw_rows(self._source, self._rows_key, range(rows), self._length)
+
+    def work(self) -> int:
+        """Rows that their patterns fill slowly, or never, take far more picks than the recipe
+        foresees. A part also draws the rows before it in its run."""
+        rows = len(self.rows) + self.rows.start % self._source.run
+        return max(super().work(), rows * self._pilot.steps // self._pilot.block.rows)
 
     @cached_property
     def item_shares(self) -> Floats:
-        """Overlaps and overflows leave no closed form, so a short pilot run measures them."""
-        rows = min(self.recipe.rows, 1 + int(_PILOT_ITEMS / self._length))
-        return np.bincount(self.block(range(rows)).items, minlength=self.columns + 1)[1:] / rows
+        block = self._pilot.block
+        return np.bincount(block.items, minlength=self.columns + 1)[1:] / block.rows
 
     def _own_truth(self, supports: Ints | None) -> dict[str, Any]:
         columns = {
