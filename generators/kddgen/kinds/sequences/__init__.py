@@ -1,0 +1,1 @@
+"""Sequences as a kind of data: rows of elements, each of which is a set of items."""
