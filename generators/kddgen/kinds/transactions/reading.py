@@ -35,7 +35,7 @@ _SAMPLE = 1 << 16
 _CURE = "Give a line for each basket, with its items."
 
 
-class ReadingOptions(Model):
+class BasketOptions(Model):
     """How a file of baskets is written."""
 
     separator: Annotated[Literal["space", "tab", "comma", "semicolon"], ANY_CASE] | None = Field(
@@ -144,7 +144,7 @@ def _of_rows(rows: Sequence[Any], source: str) -> Baskets:
 
 def parse_baskets(text: str, separator: str | None = None, source: str = "The file") -> Baskets:
     """The baskets of a text whose lines end with line feeds."""
-    named = ReadingOptions.parse({"separator": separator}).separator
+    named = BasketOptions.parse({"separator": separator}).separator
     mark = named and _SEPARATORS[named]
     if not text.strip():
         raise RecipeError(f"{source} has no items. {_CURE}")
