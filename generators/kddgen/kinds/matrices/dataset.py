@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from kddgen.compiled.arrays import Floats, Ids, Ints
 from kddgen.engine.pool import map_blocks
 from kddgen.kinds.matrices.plan import MatrixPlan
-from kddgen.kinds.matrices.scoring.request import ScoreRequest
 from kddgen.output.dataset import Dataset
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class MatrixBlock(NamedTuple):
@@ -64,6 +66,12 @@ class Matrix(Dataset[MatrixPlan]):
         blocks = self.plan.membership_table.scan(self.plan.rows, np.copy)
         return np.concatenate([np.empty((0, 2), np.int64), *blocks])
 
+    def to_frame(self) -> "pd.DataFrame":
+        """The data as a pandas frame, with each column's name and type."""
+        from kddgen.kinds.matrices.named.typed import to_frame
+
+        return to_frame(self.plan.tables["data"].named_columns, self.data)
+
     def blocks(self, rows: int | None = None) -> Iterator[MatrixBlock]:
         """The rows in flat memory."""
         tables = [self.plan.tables[name] for name in MatrixBlock._fields]
@@ -75,6 +83,6 @@ class Matrix(Dataset[MatrixPlan]):
 
     def score(self, found: Any, **fields: Any) -> dict[str, Any]:
         """How well found clusters match the true ones. See docs/scoring.md for their forms."""
-        from kddgen.kinds.matrices.scoring.measures import score
+        from kddgen.kinds.matrices.scoring.truth import score_found
 
-        return score(self.plan, ScoreRequest.parse({"found": found, **fields})).model_dump()
+        return score_found(self.plan, found, fields)

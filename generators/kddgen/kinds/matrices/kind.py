@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 
 
 def _draw(plan: MatrixPlan) -> "Figure":
+    from kddgen.kinds.matrices.named.preview import draw_columns
     from kddgen.kinds.matrices.preview import draw
 
-    return draw(plan)
+    has_only_columns = plan.tables["data"].columns and not plan.cluster_count
+    return draw_columns(plan) if has_only_columns else draw(plan)
 
 
 def _score(subject: "Matrix | TrueClusters", request: ScoreRequest) -> Answer:

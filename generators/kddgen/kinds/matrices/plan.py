@@ -112,8 +112,14 @@ class MatrixPlan(Plan):
     """For each point the lowest id of its clusters, or 0."""
     membership_table: MembershipTable
     cluster_count: int
+    subspace_of: Ints
+    """For each cluster, the index of its subspace."""
     memberships: int
     """The sum of the clusters' sizes in the whole dataset."""
+
+    @abstractmethod
+    def dimensions_of(self, subspace: int) -> Ints:
+        """Those of the subspace with this index."""
 
     @abstractmethod
     def members(self) -> Iterator[Members]:

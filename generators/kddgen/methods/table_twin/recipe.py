@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.options import Std, SubspaceOptions
 from kddgen.kinds.matrices.clusters.request import ClusterFields, Subspace
-from kddgen.kinds.matrices.clusters.request import _Subspaces as Subspaces
+from kddgen.kinds.matrices.clusters.request import Subspaces
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.methods.table_twin.example import EXAMPLE_MODEL
 from kddgen.methods.table_twin.model import TableModel

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from kddgen.compiled.arrays import Ints
 from kddgen.engine.plan import Counts, rows_per_block
 from kddgen.kinds.matrices.clusters.clustering import Clustering
 from kddgen.kinds.matrices.plan import MatrixPlan, Members, MembershipTable, Table
@@ -20,6 +21,7 @@ class ClusteredPlan(MatrixPlan):
         self.tables = {"data": data} | clustering.label_tables()
         self.first_cluster = clustering.first_cluster()
         self.cluster_count = len(clustering.layout.clusters)
+        self.subspace_of = clustering.layout.subspace_of
         self.memberships = int(clustering.layout.members.sum())
         self.membership_table = MembershipTable(
             clustering.point_labels.memberships,
@@ -32,6 +34,9 @@ class ClusteredPlan(MatrixPlan):
     def work(self) -> int:
         redrawn = self._clustering.geometry.redrawn_values
         return super().work() + redrawn * len(self.rows) // self.recipe.shape[0]
+
+    def dimensions_of(self, subspace: int) -> Ints:
+        return self._clustering.layout.dimensions_of(subspace)
 
     def members(self) -> Iterator[Members]:
         return self._clustering.members(self.rows)

@@ -187,11 +187,11 @@ def _spell_out(subspace: Any) -> Any:
 
 
 if TYPE_CHECKING:
-    _Subspaces = Sequence[Subspace | Mapping[str, Any] | Sequence[Any]]
+    Subspaces = Sequence[Subspace | Mapping[str, Any] | Sequence[Any]]
     _Range = Sequence[float]
 else:
     _Either = Subspace | tuple[Rows, _Dimensions, Columns, float]
-    _Subspaces = Annotated[
+    Subspaces = Annotated[
         list[Annotated[Subspace, BeforeValidator(_spell_out, json_schema_input_type=_Either)]],
         Field(fail_fast=True),
     ]
@@ -210,7 +210,7 @@ class ClusterFields(SubspaceOptions):
     multi_membership: bool = Field(
         default=False, description="A point may be in clusters of several subspaces: the paper's m."
     )
-    subspaces: _Subspaces | None = Field(
+    subspaces: Subspaces | None = Field(
         default=None,
         description="The subspaces, each an object or SubCluGen's [points, dimensions, clusters, "
         "std]. Default: drawn from the seed.",
