@@ -16,12 +16,12 @@ from kddgen.kinds.matrices.clusters.cells import LANES, GeometryArrays
 from kddgen.kinds.matrices.clusters.grid import snap
 from kddgen.kinds.matrices.clusters.groups import cluster_of
 from kddgen.kinds.matrices.clusters.layout import Located, Segments
-from kddgen.random.stream import _GOLDEN, draw
+from kddgen.random.stream import GOLDEN, draw
 from kddgen.random.ziggurat import normal
 
 _QUEUE = 512
 """Cells. With all its arrays it stays in the first-level cache."""
-_KEY_STEPS = np.arange(LANES + 1, dtype=np.uint64) * _GOLDEN
+_KEY_STEPS = np.arange(LANES + 1, dtype=np.uint64) * GOLDEN
 """Word i of a stream is word 0 of the stream whose key is larger by step i."""
 
 
