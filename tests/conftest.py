@@ -5,6 +5,9 @@ from hypothesis import settings
 
 from support import Server
 
+# Or the state of the cache would decide what is tested. test_uncompiled.py tests the other way.
+os.environ.setdefault("KDDGEN_KERNELS", "compiled")
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

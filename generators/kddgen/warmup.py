@@ -1,5 +1,6 @@
 """Compiles every kernel, or loads it from the cache."""
 
+from kddgen.compiled.jit import always_compile
 from kddgen.engine.generator import Generator
 from kddgen.output.download import dataset_file
 from kddgen.registry import GENERATORS
@@ -15,6 +16,7 @@ def _ask_questions(generator: Generator) -> None:
 
 def warm_up() -> None:
     """Make a tiny dataset by each route through the kernels."""
+    always_compile()
     for generator in GENERATORS.values():
         formats = [name for name, each in generator.kind.formats.items() if each.is_available]
         for fields in generator.warm_ups:

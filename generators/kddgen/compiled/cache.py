@@ -1,6 +1,6 @@
 """Keeps kernels' machine code between runs, in a file for each kernel, signature and processor.
 
-A file's name covers every module that the kernel's own imports, directly or not. numba's cache
+Its folder's name covers every module that the kernel's own imports, directly or not. numba's cache
 watches only the kernel's file, and would run stale code after a change to a callee. A cache that
 is missing, damaged or read-only costs a compilation, and nothing else.
 """
@@ -21,6 +21,7 @@ import platformdirs
 
 _IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _NAME = re.compile(r"\w+")
+_COMPILER_FILES = ("compiler.py", "lowering.py")
 _OWN_PACKAGE = __name__.partition(".")[0]
 
 
@@ -46,6 +47,11 @@ def _read(module: str) -> tuple[bytes, frozenset[str]]:
 
 
 @functools.cache
+def _compiler_source() -> bytes:
+    return b"".join(Path(__file__).with_name(name).read_bytes() for name in _COMPILER_FILES)
+
+
+@functools.cache
 def source_digest(module: str) -> str:
     """A hash of all the source that a module's kernels can reach."""
     reached, pending = set(), [module]
@@ -53,7 +59,8 @@ def source_digest(module: str) -> str:
         if (name := pending.pop()) not in reached:
             reached.add(name)
             pending += _read(name)[1]
-    return hashlib.sha256(b"".join(_read(name)[0] for name in sorted(reached))).hexdigest()
+    sources = [_read(name)[0] for name in sorted(reached)]
+    return hashlib.sha256(b"".join([_compiler_source(), *sources])).hexdigest()
 
 
 def cache_folder() -> Path:
@@ -61,19 +68,30 @@ def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("kddgen"))
 
 
+def _kernel_folder(function: Callable[..., Any]) -> Path:
+    module, line = function.__module__, function.__code__.co_firstlineno
+    variant = f"{source_digest(module)[:20]}-{sys.implementation.cache_tag}"
+    return cache_folder() / f"{module}.{function.__name__}-{line}-{variant}"
+
+
+def is_cached(function: Callable[..., Any]) -> bool:
+    """Whether this kernel has been compiled before, most likely for this machine."""
+    with contextlib.suppress(OSError):
+        return any(_kernel_folder(function).iterdir())
+    return False
+
+
 class KernelCache:
     """The cache of one kernel, as numba's dispatcher uses it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__name__}"
-        self._source = function.__code__.co_firstlineno, source_digest(function.__module__)
+        self._folder = _kernel_folder(function)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         import numba
 
-        compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
-        variant = hashlib.sha256(repr((self._source, compiler, signature)).encode()).hexdigest()
-        return cache_folder() / f"{self._name}-{variant[:24]}"
+        compiler = numba.__version__, bool(numba.config.BOUNDSCHECK), codegen.magic_tuple()
+        return self._folder / hashlib.sha256(repr((compiler, signature)).encode()).hexdigest()[:24]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel, or None."""

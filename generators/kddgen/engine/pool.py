@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from kddgen.compiled.jit import always_compile
 from kddgen.compiled.stopping import Stop, checkpoint
 from kddgen.errors import RecipeError
 
@@ -57,7 +58,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     # glibc recycles buffers up to the size of the largest that it has seen freed. Without this
     # one, it hands the blocks' memory back to the system, and each block faults it in anew.
     np.empty(_RECYCLED_BYTES, np.uint8)
-    return ThreadPoolExecutor(thread_count(), thread_name_prefix="kddgen")
+    return ThreadPoolExecutor(thread_count(), "kddgen", initializer=always_compile)
 
 
 def _window(threads: int) -> int:

@@ -1,0 +1,85 @@
+"""Arrays, records and tuples as an uncompiled kernel sees them."""
+
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kddgen.compiled.uncompiled.scalars import Unsigned, narrowing, widened
+
+_NATIVE = (np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.float64))
+
+
+class _Array:
+    """An array whose elements are widened when they are read, and cast when they are written."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self._array = array
+        self._cast = narrowing(array.dtype)
+        self._widen = Unsigned if array.dtype.kind == "u" else array.dtype.type.item
+        self.shape, self.size, self.data = array.shape, array.size, array.data
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._array[index]
+        if type(found) is Unsigned:
+            return found
+        return view_of(found) if type(found) is np.ndarray else self._widen(found)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._array[index] = self._cast(value)
+
+
+class _Records:
+    """An array of records, which kernels only read."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self._array = array
+        self._read: dict[int, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __getitem__(self, index: Any) -> Any:
+        index = index.__index__()
+        if index not in self._read:
+            record = self._array[index]
+            fields = {name: view_of(record[name]) for name in record.dtype.names}
+            self._read[index] = _Record(**fields)
+        return self._read[index]
+
+
+class _Record(SimpleNamespace):
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise TypeError("An uncompiled kernel cannot write to a record.")
+
+
+def view_of(value: Any) -> Any:
+    """An argument or a constant, sharing its memory."""
+    if isinstance(value, np.ndarray):
+        if value.dtype.names:
+            return _Records(value)
+        # A memoryview is the quickest, and raises rather than casts.
+        return value.data if value.ndim == 1 and value.dtype in _NATIVE else _Array(value)
+    if isinstance(value, tuple):
+        members = map(view_of, value)
+        return type(value)(*members) if hasattr(value, "_fields") else tuple(members)
+    if type(value) is int and value >= 1 << 63:
+        return Unsigned(value)
+    return widened(value)
+
+
+def arrays_in(value: Any) -> Iterator[NDArray[Any]]:
+    """The arrays that a kernel could write to through an argument."""
+    if isinstance(value, np.ndarray) and value.flags.writeable:
+        yield value
+    elif isinstance(value, tuple):
+        for member in value:
+            yield from arrays_in(member)
