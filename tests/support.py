@@ -72,7 +72,8 @@ def free_port():
 class Server:
     """`kddgen serve` in a process of its own. `prelude` is Python that runs there first."""
 
-    def __init__(self, folder, prelude="", **settings):
+    def __init__(self, folder, prelude="", ready=("warm",), **settings):
+        self._ready = ready
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = folder / f"server-{self.port}.log"
@@ -87,7 +88,7 @@ class Server:
     def _is_up(self):
         assert self.process.poll() is None, self.log
         try:
-            return self.client.get("/healthz").is_success
+            return self.client.get("/healthz").json()["kernels"] in self._ready
         except httpx.TransportError:
             return False
 

@@ -110,6 +110,9 @@ def test_score(run, tmp_path):
         "rnia": 0,
         "e4sc": 1,
         "f1": 1,
+        "f1_merged": 1,
+        "ari": 1,
+        "nmi": 1,
     }
     found = [{"points": list(range(500)), "dimensions": [0, 1]}]
     (tmp_path / "found.json").write_text(json.dumps(found))

@@ -7,23 +7,31 @@ from kddgen.errors import RecipeError
 
 if TYPE_CHECKING:
     from kddgen.api import (
+        fit_table,
         make_lucs,
         make_quest,
         make_subspace,
+        make_table_twin,
+        read_clusters,
         regenerate,
         score_subspace,
         write_batch,
     )
     from kddgen.kinds.matrices.dataset import Matrix
     from kddgen.kinds.transactions.dataset import Transactions
+    from kddgen.output.twin import Twin
 
 __all__ = [
     "Matrix",
     "RecipeError",
     "Transactions",
+    "Twin",
+    "fit_table",
     "make_lucs",
     "make_quest",
     "make_subspace",
+    "make_table_twin",
+    "read_clusters",
     "regenerate",
     "score_subspace",
     "write_batch",

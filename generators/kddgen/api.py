@@ -8,14 +8,17 @@ from typing import Any, ParamSpec, TypeVar
 
 from kddgen.files.saving import save
 from kddgen.kinds.matrices.dataset import Matrix
+from kddgen.kinds.matrices.scoring.truth import TrueClusters
 from kddgen.kinds.transactions.dataset import Transactions
 from kddgen.methods.lucs.recipe import LucsRecipe
 from kddgen.methods.quest.recipe import QuestRecipe
 from kddgen.methods.subspace.recipe import SubspaceRecipe
+from kddgen.methods.table_twin.recipe import TableTwinRecipe
 from kddgen.output.batch.archive import batch_file
 from kddgen.output.batch.request import Batch, BatchRequest
 from kddgen.output.dataset import Dataset
 from kddgen.output.find_manifest import find_manifest
+from kddgen.output.twin import Twin
 from kddgen.recipes.base import Recipe
 from kddgen.registry import generator_named, make_plan, recipe_from_manifest
 
@@ -62,6 +65,24 @@ make_quest = _maker(QuestRecipe, Transactions)
 """Market baskets by the IBM Quest process."""
 make_subspace = _maker(SubspaceRecipe, Matrix)
 """Points with subspace clusters."""
+make_table_twin = _maker(TableTwinRecipe, Matrix)
+"""Rows like those of a fitted table, and optionally clusters planted in them."""
+
+
+def _fit(name: str, source: Any, options: dict[str, Any]) -> Twin[Any]:
+    generator = generator_named(name)
+    assert generator.fitter
+    return Twin(generator, source, generator.fitter.options.parse(options))
+
+
+def fit_table(source: Any, **options: Any) -> Twin[Matrix]:
+    """The twin of a CSV, ARFF or Parquet file, or of a frame. See docs/table_twin.md."""
+    return _fit(TableTwinRecipe.generator, source, options)
+
+
+def read_clusters(path: str | os.PathLike[str]) -> TrueClusters:
+    """The clusters of an OpenSubspace `.true` file, as a truth with `.score(found)`."""
+    return TrueClusters(path)
 
 
 def regenerate(source: Mapping[str, Any] | str | os.PathLike[str]) -> Any:

@@ -7,6 +7,7 @@ from kddgen.errors import RecipeError
 from kddgen.methods.lucs.generator import LUCS
 from kddgen.methods.quest.generator import QUEST
 from kddgen.methods.subspace.generator import SUBSPACE
+from kddgen.methods.table_twin.generator import TABLE_TWIN
 from kddgen.output.manifest import Head
 from kddgen.recipes.base import Recipe
 from kddgen.recipes.messages import show, suggest
@@ -26,6 +27,7 @@ def register(generator: Generator) -> None:
 register(LUCS)
 register(QUEST)
 register(SUBSPACE)
+register(TABLE_TWIN)
 
 
 def generator_named(name: object) -> Generator:

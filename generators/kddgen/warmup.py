@@ -23,4 +23,7 @@ def warm_up() -> None:
             for name in formats:
                 recipe = generator.recipe.parse({**fields, "seed": 0, "format": name})
                 b"".join(dataset_file(generator.plan(recipe)).chunks())
+    for generator in GENERATORS.values():
         _ask_questions(generator)
+        if (fitter := generator.fitter) and fitter.warm_up:
+            fitter.fit(fitter.warm_up(), fitter.options.parse({}))

@@ -157,15 +157,15 @@ def test_sigterm_drains_for_a_bounded_time(start_server):
 
 def test_no_request_waits_for_the_compiler(start_server):
     prelude = """
-import numba.core.dispatcher as dispatcher, sys, uvicorn
-run, compile = uvicorn.run, dispatcher.Dispatcher.compile
+import numba.core.dispatcher as dispatcher, sys, kddgen.warmup
+warm_up, compile = kddgen.warmup.warm_up, dispatcher.Dispatcher.compile
 def noisy(self, signature):
     print("compiling", self.py_func, signature, file=sys.stderr, flush=True)
     return compile(self, signature)
-def watched(*args, **kwargs):
+def watched():
+    warm_up()
     dispatcher.Dispatcher.compile = noisy
-    run(*args, **kwargs)
-uvicorn.run = watched
+kddgen.warmup.warm_up = watched
 """
     server = start_server(prelude=prelude)
     for entry in CORPUS.values():

@@ -36,6 +36,8 @@ class Fitter(Generic[Options]):
     """Its docstring describes the route and the command."""
     fit: Callable[[Any, Options], Fit]
     """Takes a Path or, from Python, data in memory."""
+    warm_up: Callable[[], Any] | None = None
+    """Gives tiny data whose fit reaches all the kernels of fitting."""
 
 
 @dataclass(frozen=True, eq=False)

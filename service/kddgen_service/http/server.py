@@ -6,12 +6,14 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
+from kddgen.compiled.stopping import Stop, StoppedError
 from kddgen.engine.pool import thread_count
 from kddgen.warmup import warm_up
 from kddgen_service.http.app import create_app
@@ -19,34 +21,39 @@ from kddgen_service.http.settings import load_settings
 from kddgen_service.http.transport.capacity import Capacity
 from kddgen_service.http.transport.connection import Connection
 
-_LAST_SECONDS = 1
+_LAST_SECONDS = 2
+_log = logging.getLogger("kddgen")
 
 
-def _leave_stuck_work_behind(capacity: Capacity) -> None:
-    """Python would wait for its thread at exit, perhaps for ever."""
-    if any(lane.is_stopping for lane in capacity.lanes):
-        ender = threading.Timer(_LAST_SECONDS, os._exit, [1])
-        ender.daemon = True
-        ender.start()
+def _warm_up(capacity: Capacity, stop: Stop) -> None:
+    with suppress(StoppedError):
+        stop.run(warm_up)
+        gc.freeze()  # Or every full collection would pause all requests to walk numba's objects.
+        capacity.is_warm = True
+        _log.info("The kernels are warm.")
+
+
+def _exit_soon() -> None:
+    """Python would wait at exit for a thread that compiles or is stuck, perhaps for ever."""
+    ender = threading.Timer(_LAST_SECONDS, os._exit, [0])
+    ender.daemon = True
+    ender.start()
 
 
 def serve(host: str, port: int, build: Callable[[Capacity], FastAPI] = create_app) -> None:
-    """Listen once the kernels are warm, so that no request waits for the compiler."""
+    """Listen at once. Small requests run uncompiled until their kernels are warm."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
-    log = logging.getLogger("kddgen")
-    log.setLevel(logging.INFO)
+    _log.setLevel(logging.INFO)
     capacity = Capacity(load_settings())
-    log.info(
-        "Warming up for %d threads. The first start takes about half a minute.", thread_count()
-    )
-    warm_up()
+    _log.info("Starting with %d threads.", thread_count())
     app = build(capacity)
     app.openapi()
-    gc.freeze()  # Or every full collection would pause all requests to walk numba's objects.
     # A small request regains the GIL after each kernel, and by default may wait 5 ms each time.
     sys.setswitchinterval(0.0005)
     protocol: Any = partial(Connection, patience=capacity.patience)
+    stop = Stop()
+    threading.Thread(target=_warm_up, args=(capacity, stop), name="warm-up").start()
     try:
         uvicorn.run(
             app,
@@ -59,4 +66,5 @@ def serve(host: str, port: int, build: Callable[[Capacity], FastAPI] = create_ap
             timeout_graceful_shutdown=capacity.settings.drain_seconds,
         )
     finally:
-        _leave_stuck_work_behind(capacity)
+        stop.request()
+        _exit_soon()

@@ -50,13 +50,8 @@ class Lane:
             end_turn()
 
     @property
-    def is_stopping(self) -> bool:
-        """Whether work that was told to stop is still running."""
-        return bool(self._given_up)
-
-    @property
     def is_stuck(self) -> bool:
-        """Whether such work has taken every thread, or is long overdue."""
+        """Whether work that was told to stop has taken every thread, or is long overdue."""
         told = list(self._given_up.values())
         overdue = bool(told) and time.monotonic() - min(told) > _STUCK_SECONDS
         return overdue or len(told) >= self._threads
