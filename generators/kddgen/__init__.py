@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         fit_table,
         make_lucs,
         make_quest,
+        make_sequences,
         make_subspace,
         make_table_twin,
         read_clusters,
@@ -18,32 +19,54 @@ if TYPE_CHECKING:
         write_batch,
     )
     from kddgen.kinds.matrices.dataset import Matrix
+    from kddgen.kinds.patterns.key import Key
+    from kddgen.kinds.patterns.score import Score
+    from kddgen.kinds.sequences.dataset import Sequences
+    from kddgen.kinds.transactions.baskets import Baskets
     from kddgen.kinds.transactions.dataset import Transactions
+    from kddgen.kinds.transactions.reading import read_transactions
     from kddgen.output.twin import Twin
 
 __all__ = [
+    "Baskets",
+    "Key",
     "Matrix",
     "RecipeError",
+    "Score",
+    "Sequences",
     "Transactions",
     "Twin",
     "fit_table",
     "make_lucs",
     "make_quest",
+    "make_sequences",
     "make_subspace",
     "make_table_twin",
     "read_clusters",
+    "read_transactions",
     "regenerate",
     "score_subspace",
     "write_batch",
 ]
 
+_OUTSIDE_API = {
+    "Baskets": "kinds.transactions.baskets",
+    "Key": "kinds.patterns.key",
+    "Matrix": "kinds.matrices.dataset",
+    "Score": "kinds.patterns.score",
+    "Sequences": "kinds.sequences.dataset",
+    "Transactions": "kinds.transactions.dataset",
+    "Twin": "output.twin",
+    "read_transactions": "kinds.transactions.reading",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        """The API starts numba, so it is imported on first use."""
+        """Each name is imported on first use, so that the command's help needs no numpy."""
         if name not in __all__:
             raise AttributeError(f"module 'kddgen' has no attribute {name!r}")
-        return getattr(importlib.import_module("kddgen.api"), name)
+        return getattr(importlib.import_module(f"kddgen.{_OUTSIDE_API.get(name, 'api')}"), name)
 
     def __dir__() -> list[str]:
         return __all__

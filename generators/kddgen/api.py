@@ -9,9 +9,11 @@ from typing import Any, ParamSpec, TypeVar
 from kddgen.files.saving import save
 from kddgen.kinds.matrices.dataset import Matrix
 from kddgen.kinds.matrices.scoring.truth import TrueClusters
+from kddgen.kinds.sequences.dataset import Sequences
 from kddgen.kinds.transactions.dataset import Transactions
 from kddgen.methods.lucs.recipe import LucsRecipe
 from kddgen.methods.quest.recipe import QuestRecipe
+from kddgen.methods.sequences.recipe import SequencesRecipe
 from kddgen.methods.subspace.recipe import SubspaceRecipe
 from kddgen.methods.table_twin.recipe import TableTwinRecipe
 from kddgen.output.batch.archive import batch_file
@@ -65,6 +67,8 @@ make_quest = _maker(QuestRecipe, Transactions)
 """Market baskets by the IBM Quest process."""
 make_subspace = _maker(SubspaceRecipe, Matrix)
 """Points with subspace clusters."""
+make_sequences = _maker(SequencesRecipe, Sequences)
+"""Sequences of itemsets by IBM's process."""
 make_table_twin = _maker(TableTwinRecipe, Matrix)
 """Rows like those of a fitted table, and optionally clusters planted in them."""
 

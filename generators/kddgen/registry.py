@@ -6,6 +6,7 @@ from kddgen.engine.generator import Generator
 from kddgen.errors import RecipeError
 from kddgen.methods.lucs.generator import LUCS
 from kddgen.methods.quest.generator import QUEST
+from kddgen.methods.sequences.generator import SEQUENCES
 from kddgen.methods.subspace.generator import SUBSPACE
 from kddgen.methods.table_twin.generator import TABLE_TWIN
 from kddgen.output.manifest import Head
@@ -27,6 +28,7 @@ def register(generator: Generator) -> None:
 register(LUCS)
 register(QUEST)
 register(SUBSPACE)
+register(SEQUENCES)
 register(TABLE_TWIN)
 
 

@@ -83,7 +83,9 @@ class Reader(NamedTuple):
 
     recognises: Callable[[Path], bool]
     """Kinds are asked in the reverse order of the registry."""
-    read: Callable[[Path], Any]
+    read: Callable[..., Any]
+    """Takes the path, and the options that were given as keywords."""
+    options: type[Model] = Model
 
 
 @dataclass(frozen=True, eq=False)

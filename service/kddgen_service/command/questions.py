@@ -22,7 +22,9 @@ _Source = Annotated[
         "of your own data or truth."
     ),
 ]
-_Found = Annotated[str, Parameter(help="What your algorithm wrote.")]
+_Found = Annotated[
+    str, Parameter(help="What your algorithm wrote, or - for stdin.", allow_leading_hyphen=True)
+]
 _Target = Annotated[
     str,
     Parameter(
@@ -31,29 +33,39 @@ _Target = Annotated[
 ]
 
 
-def _open(source: str) -> tuple[Kind[Any], Any]:
-    """The source's kind, and what that kind's questions are asked of."""
+def _reader_fields() -> set[str]:
+    return {name for kind in kinds() if kind.reader for name in kind.reader.options.model_fields}
+
+
+def _open(source: str, fields: dict[str, Any]) -> tuple[Kind[Any], Any]:
+    """The source's kind, and what its questions are asked of. This takes the reader's fields."""
     path = Path(source).expanduser()
+    options = {name: fields.pop(name) for name in _reader_fields() if name in fields}
     if not may_hold_manifest(path):
         for kind in reversed(kinds()):
             if kind.reader and kind.reader.recognises(path):
-                return kind, kind.reader.read(path)
+                kind.reader.options.parse(options)
+                return kind, kind.reader.read(path, **options)
+    for name in options:
+        raise RecipeError(f"--{name} says how to read your own file, but {source} is a dataset's.")
     plan = make_plan(recipe_from_manifest(find_manifest(path)))
     return plan.kind, plan.kind.dataset(plan)
 
 
 def _key(fields: dict[str, Any], *, source: _Source, output: _Target = "-") -> None:
-    kind, subject = _open(source)
+    kind, subject = _open(source, fields)
     if not kind.key:
         raise RecipeError(f"{source} holds {kind.name}, which have no answer key.")
     write(kind.key.answer(subject, kind.key.request.parse(fields)).file.chunks(), output)
 
 
 def _score(fields: dict[str, Any], *, source: _Source, found: _Found) -> None:
-    kind, subject = _open(source)
+    kind, subject = _open(source, fields)
     if not kind.scorer or not kind.scorer.read_found:
         raise RecipeError(f"{source} holds {kind.name}, which cannot be scored.")
-    read = kind.scorer.read_found(subject, Path(found).expanduser())
+    read = kind.scorer.read_found(
+        subject, Path("/dev/stdin" if found == "-" else found).expanduser()
+    )
     answer = kind.scorer.answer(subject, kind.scorer.request.parse(read | fields))
     write(answer.file.chunks(), "-")
     if not answer.is_right:
@@ -66,7 +78,8 @@ def _flags(question_of: Callable[[Kind[Any]], Question[Any] | None]) -> dict[str
     takers: dict[str, list[str]] = {}
     for kind in kinds():
         if question := question_of(kind):
-            for name, field in question.request.model_fields.items():
+            reading = kind.reader.options.model_fields if kind.reader else {}
+            for name, field in (question.request.model_fields | reading).items():
                 fields.setdefault(name, field)
                 takers.setdefault(name, []).append(kind.name)
     fields.pop("found", None)

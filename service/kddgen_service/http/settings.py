@@ -34,7 +34,7 @@ class Settings(BaseSettings):
     max_batch_datasets: _Count = 10_000
 
     max_downloads: _Count = 96
-    max_fits: _Count = 2
+    max_analyses: _Count = 4
     max_queue: Annotated[int, Field(ge=0), WHOLE] = 256
     queue_seconds: _Seconds = 60
     work_seconds: _Seconds = 100

@@ -163,7 +163,9 @@ def key(generator: Generator, context: Context, fields: Any) -> Job:
         file = _ask(generator, question, recipe, request, context.settings)
         return _dry_run(file, file.size) if context.is_dry_run else Reply(file, is_attachment=True)
 
-    return _job(context, question.cost(recipe, request), recipe.seed, build)
+    return _job(context, question.cost(recipe, request), recipe.seed, build)._replace(
+        is_analysis=True
+    )
 
 
 def scores(generator: Generator, context: Context, fields: Any) -> Job:
@@ -176,4 +178,6 @@ def scores(generator: Generator, context: Context, fields: Any) -> Job:
     def build() -> Reply:
         return Reply(_ask(generator, question, recipe, request, context.settings))
 
-    return _job(context, question.cost(recipe, request), recipe.seed, build)
+    return _job(context, question.cost(recipe, request), recipe.seed, build)._replace(
+        is_analysis=True
+    )

@@ -20,7 +20,8 @@ class Capacity:
             settings.max_downloads, settings.max_queue, settings.queue_seconds
         )
         self.monitor = Monitor(self.admission)
-        self.fits = Admission(settings.max_fits, settings.max_queue, settings.queue_seconds)
+        self.analyses = Admission(settings.max_analyses, settings.max_queue, settings.queue_seconds)
+        """Slots for fits, keys and scores, whose memory no cost foretells."""
         self.small_lane = Lane("small", _WIDTH, _WIDTH + _SPARE_THREADS)
         self.parsers = Lane("parser", _WIDTH, _WIDTH)
         self.planners = Lane("planner", _WIDTH, settings.max_downloads)
@@ -31,4 +32,4 @@ class Capacity:
     def patience(self) -> float:
         """Seconds for which a client may stall: fewer while others wait for its slot."""
         usual, busy = self.settings.stall_seconds, self.settings.busy_stall_seconds
-        return min(usual, busy) if self.admission.waiting else usual
+        return min(usual, busy) if self.admission.waiting or self.analyses.waiting else usual

@@ -8,7 +8,7 @@ and is then read chunk by chunk as the client keeps up. Each of those steps has 
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -156,7 +156,10 @@ class Delivery(Response):
     async def _do_large(self, submission: Submission, job: Job | None) -> None:
         capacity = self._capacity
         job = job or await self._step(capacity.parsers, partial(self._understand, submission))
-        async with capacity.admission.hold(1 + job.cost.plan_size // _PLAN_SIZE_PER_SLOT):
+        async with (
+            capacity.analyses.hold(1) if job.is_analysis else nullcontext(),
+            capacity.admission.hold(1 + job.cost.plan_size // _PLAN_SIZE_PER_SLOT),
+        ):
             reply = await self._step(capacity.planners, job.build)
             await self._start(job, reply)
             if reply.file and self._request.method != "HEAD":

@@ -133,7 +133,7 @@ async def _take_upload(request: Request, capacity: Capacity) -> AsyncIterator[Su
             "The body is a multipart form, but it must be the file itself. Send it as "
             "curl --data-binary @FILE or requests.post(url, data=file) does."
         )
-    async with capacity.fits.hold(1):
+    async with capacity.analyses.hold(1):
         with tempfile.TemporaryDirectory(prefix="kddgen-") as folder:
             path = Path(folder, "upload")
             with path.open("xb") as file:

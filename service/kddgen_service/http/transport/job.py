@@ -34,6 +34,7 @@ class Job(NamedTuple):
     seed: int | None
     build: Callable[[], Reply]
     """Plans the answer, and raises any refusal. It may be stopped, and called again."""
+    is_analysis: bool = False
 
 
 class Route(NamedTuple):
