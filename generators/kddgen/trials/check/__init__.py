@@ -1,0 +1,1 @@
+"""Looks for the smallest data on which a miner is wrong."""

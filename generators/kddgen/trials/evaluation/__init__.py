@@ -1,0 +1,1 @@
+"""Scores and times algorithms on every dataset of a batch."""

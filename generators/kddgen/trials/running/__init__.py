@@ -1,0 +1,1 @@
+"""Runs a function or a command under a time limit. `check` and `evaluate` share it."""
