@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Ints, Word, Words, starts_of, u64
+from kddgen.compiled.arrays import Floats, Ints, Word, Words, i64, starts_of, u64
 from kddgen.compiled.intrinsics import trailing_zeros
 from kddgen.compiled.jit import kernel
 from kddgen.kinds.transactions.block import Block
@@ -37,20 +37,20 @@ def _fill_equally(columns: int, row_keys: Words, taken: Words, occupied: Words, 
     for row in range(len(row_keys)):
         for last in range(columns - (out.offsets[row + 1] - at), columns):
             column = below(draw(row_keys[row], last), last + 1)
-            if (taken[u64(column >> 6)] >> u64(column & 63)) & u64(1):
-                column = last
+            is_taken = i64((taken[u64(column >> 6)] >> u64(column & 63)) & u64(1))
+            column += (last - column) & -is_taken
             taken[u64(column >> 6)] |= u64(1) << u64(column & 63)
             occupied[u64(column >> 12)] |= u64(1) << u64((column >> 6) & 63)
         for stretch in range(len(occupied)):
             marked, occupied[stretch] = occupied[stretch], 0
             while marked:
                 word = 64 * stretch + trailing_zeros(marked)
-                bits = taken[u64(word)]
-                out.items[u64(at)] = 64 * word + trailing_zeros(bits) + 1
-                at += 1
-                bits &= bits - u64(1)
-                taken[u64(word)] = bits
-                marked &= marked - u64(bits == 0)
+                marked &= marked - u64(1)
+                bits, taken[u64(word)] = taken[u64(word)], 0
+                while bits:
+                    out.items[u64(at)] = 64 * word + trailing_zeros(bits) + 1
+                    bits &= bits - u64(1)
+                    at += 1
 
 
 @kernel
@@ -114,7 +114,8 @@ def _shares(lines: Floats, lengths: range) -> Floats:
     takes, shares = np.zeros((2, lines.shape[1] - 1))
     for to_go in range(len(lines), 0, -1):
         _add_shares(lines[to_go - 1], (to_go in lengths) / len(lengths), takes, shares)
-    return shares.clip(_RAREST, 1)
+    bounded: Floats = shares.clip(_RAREST, 1)
+    return bounded
 
 
 class SetLength:

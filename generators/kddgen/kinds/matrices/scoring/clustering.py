@@ -60,7 +60,8 @@ class Clustering(NamedTuple):
     @property
     def widths(self) -> Ints:
         """The number of each cluster's dimensions."""
-        return np.diff(self.subspaces.indptr).astype(np.int64)[self.subspace_of]
+        widths: Ints = np.diff(self.subspaces.indptr).astype(np.int64)[self.subspace_of]
+        return widths
 
     def dimensions_of(self, cluster: int) -> set[int]:
         """One cluster's dimensions."""

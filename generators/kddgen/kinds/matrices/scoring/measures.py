@@ -37,7 +37,7 @@ def _matched_cells(overlap: Overlap) -> int:
     gains = sparse.csr_array((pairs.cells + 1.0, (pairs.true, pairs.found)), shape)
     graph = sparse.csr_array(sparse.hstack([gains, sparse.identity(count)]))
     graph.indices, graph.indptr = graph.indices.astype(np.int32), graph.indptr.astype(np.int32)
-    return round(graph[min_weight_full_bipartite_matching(graph, maximize=True)].sum()) - count
+    return int(graph[min_weight_full_bipartite_matching(graph, maximize=True)].sum()) - count
 
 
 def _pair_f1(overlap: Overlap, unit: str) -> Floats:

@@ -87,4 +87,5 @@ class Selection(NamedTuple):
                 f"has the index {outside[0]}, but the dataset's {noun} run from {first} to "
                 f"{first + size - 1}.",
             )
-        return values - first
+        indexes: Ints = values - first
+        return indexes

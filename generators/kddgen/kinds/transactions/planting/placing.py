@@ -102,7 +102,7 @@ class Planting:
         marks = self._add(given, self._item_places, rows)
         after = before | given
         self._break_up(after, self._item_places, marks)
-        block = self._bits.toggle(block, before ^ after)
+        block = self._bits.change(block, before, after)
         return self._resizer.resize(block, given, rows) if self._resizer else block
 
     def refill(self, block: Block, rows: range) -> Block:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kddgen.compiled.arrays import Ints, Word
+from kddgen.compiled.jit import kernel
 from kddgen.errors import RecipeError
 from kddgen.kinds.transactions.planting.sorting import names
 from kddgen.kinds.transactions.planting.unit import Unit
-from kddgen.random.permutation import Permutation
+from kddgen.random.permutation import Permutation, permute
 
 
 class Ranking(NamedTuple):
@@ -21,11 +22,19 @@ class Ranking(NamedTuple):
 
     def of(self, rows: range) -> Ints:
         """These rows' ranks."""
-        ranks = self.order.apply(rows)
-        if self.start:
-            ranks -= self.start
-            ranks += (ranks < 0) * np.int64(self.order.size)
+        ranks = np.empty(len(rows), np.int64)
+        _rank(self, rows.start, ranks)
         return ranks
+
+
+@kernel
+def _rank(ranking: Ranking, first_row: int, ranks: Ints) -> None:
+    for row in range(len(ranks)):
+        ranks[row] = first_row + row
+    permute(ranking.order, False, ranks)
+    if ranking.start:
+        for row in range(len(ranks)):
+            ranks[row] += ranking.order.size * (ranks[row] < ranking.start) - ranking.start
 
 
 def _check_room(units: Sequence[Unit], starts: list[int], rows: int, most_items: int) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kddgen.compiled.arrays import Bytes, Floats, Ints, Words, u64
-from kddgen.compiled.jit import kernel
+from kddgen.compiled.arrays import Bytes, Floats, Ints, Word, Words, u64
+from kddgen.compiled.jit import inline, kernel
 from kddgen.kinds.transactions.planting.sorting import Entry
 from kddgen.kinds.transactions.planting.unit import Unit
 
@@ -27,22 +27,36 @@ class _Side(NamedTuple):
     """Rows ranked from `holders` to this must not hold them all."""
 
 
+@inline
+def _next_word(places: Ints, at: int) -> tuple[int, Word]:
+    """Where the places of one word end, and their mask."""
+    stop, mask = at, u64(0)
+    while stop < len(places) and places[stop] >> 6 == places[at] >> 6:
+        mask |= u64(1) << u64(places[stop] & 63)
+        stop += 1
+    return stop, mask
+
+
 @kernel
 def _add(bits: Words, places: Ints, ranks: Ints, holders: int, scope: int, barred: Bytes) -> None:
-    for place in places:
-        word, shift = bits[place >> 6], u64(place & 63)
+    at = 0
+    while at < len(places):
+        word = bits[places[at] >> 6]
+        at, mask = _next_word(places, at)
         for row in range(len(ranks)):
-            word[row] |= u64(ranks[row] < holders) << shift
+            word[row] |= mask * u64(ranks[row] < holders)
     for row in range(len(ranks)):
         barred[row] = (ranks[row] >= holders) & (ranks[row] < scope)
 
 
 @kernel
 def _break_up(bits: Words, places: Ints, own_place: int, barred: Bytes) -> None:
-    for place in places:
-        word, shift = bits[place >> 6], u64(place & 63)
+    at = 0
+    while at < len(places):
+        word = bits[places[at] >> 6]
+        at, mask = _next_word(places, at)
         for row in range(len(barred)):
-            barred[row] &= (word[row] >> shift) & u64(1)
+            barred[row] &= word[row] & mask == mask
     word, shift = bits[own_place >> 6], u64(own_place & 63)
     for row in range(len(barred)):
         word[row] &= ~(u64(barred[row]) << shift)
@@ -61,7 +75,7 @@ class Single(Unit):
             own = [item for item in sorted(items) if len(users[item]) == 1]
             commonest = max(own, key=lambda item: shares[item - 1])
             among_items = slice(len(planted), len(planted) + len(items))
-            planted += items
+            planted += sorted(items)
             self._sides.append(_Side(among_items, planted.index(commonest), count, scope))
             scope = count
         self.entries, self.items = [index], np.array(planted, np.int64)
