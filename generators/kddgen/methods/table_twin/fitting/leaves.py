@@ -8,13 +8,18 @@ import numpy as np
 from kddgen.compiled.arrays import Floats, Ids, Ints
 from kddgen.compiled.jit import kernel
 from kddgen.methods.table_twin.fitting.marginals import DIGITS, FEWEST_ROWS, Marginal
-from kddgen.methods.table_twin.fitting.trees import Tree, slope_of
-from kddgen.methods.table_twin.model import MAX_WEIGHT
+from kddgen.methods.table_twin.fitting.splits import slope_of
+from kddgen.methods.table_twin.fitting.trees import Tree
 from kddgen.methods.table_twin.packing import LEAF
 
 _MOST_PIECES = 12
 _NARROWEST = 0.001
 """The least std of a piece. It breaks ties, so that cuts can give each value its exact share."""
+_LEAF_WEIGHT = 100_000
+_SCALING_ROUNDS, _MOST_SCALING = 4, 1.5
+_SUREST_LINE = 0.9
+_LEAF_COST = 5.0
+"""By so much a leaf's own numbers flatter its log-likelihood."""
 _LEAF_GAP = 1024.0
 """More than residuals differ by, so that one sort orders them within every leaf."""
 
@@ -93,39 +98,60 @@ def _tally(firsts: Ints, outcomes: Ids) -> tuple[Ints, Ints, Ints]:
     return pairs >> 32, pairs & 0xFFFFFFFF, counts
 
 
-def choice_leaves(firsts: Ints, outcomes: Ids) -> list[list[float]]:
-    """For each leaf its outcomes, each followed by its count."""
+def _listed(leaf: Ints, outcome: Ints, counts: Floats | Ints) -> list[list[float]]:
+    weights = np.rint(counts * (_LEAF_WEIGHT / np.bincount(leaf, counts))[leaf]).clip(1)
+    first_pairs = np.searchsorted(leaf, np.arange(leaf[-1] + 2))
+    return _cut(np.column_stack([outcome, weights]).ravel().tolist(), 2 * first_pairs)
+
+
+def choice_leaves(firsts: Ints, outcomes: Ids, visits: Ints) -> list[list[float]]:
+    """For each leaf its outcomes, each followed by its weight.
+
+    A twin's rows visit the leaves in slightly other numbers than the real ones. So the weights are
+    scaled, by proportional fitting, until each outcome has its real share again.
+    """
     leaf, outcome, counts = _tally(firsts, outcomes)
-    counts = -(-counts // (1 + len(outcomes) // MAX_WEIGHT))
-    first_pairs = np.searchsorted(leaf, np.arange(len(firsts)))
-    return _cut(
-        np.column_stack([outcome, counts]).ravel().astype(np.float64).tolist(), 2 * first_pairs
-    )
+    shares = np.bincount(outcomes) / len(outcomes)
+    visits, factors = visits + 1, np.ones(len(shares))
+    for _ in range(_SCALING_ROUNDS):
+        weights = counts * factors[outcome]
+        drawn = np.bincount(outcome, weights * (visits / np.bincount(leaf, weights))[leaf])
+        factors = (factors * shares * visits.sum() / drawn).clip(1 / _MOST_SCALING, _MOST_SCALING)
+    return _listed(leaf, outcome, counts * factors[outcome])
 
 
-def _choice_gains(firsts: Ints, outcomes: Ids, marginal: Marginal, stds: Floats) -> Floats:
-    """How much better than its line a choice among a leaf's own values predicts each of them,
-    judged without it. A value that the leaf has once only is left to the line."""
+def _likelihoods(
+    firsts: Ints, outcomes: Ids, marginal: Marginal, stds: Floats
+) -> tuple[Floats, Floats]:
+    """How well each leaf's line predicts its values, and how well a choice among them does.
+
+    A line gives a value its density times the width of its scores. A choice is judged without the
+    value in question, and leaves to the line what it has not seen.
+    """
     leaf, outcome, counts = _tally(firsts, outcomes)
     sizes = np.diff(firsts)
     shares = marginal.counts[outcome] / marginal.counts.sum()
     widths = shares * np.exp(marginal.scores[outcome] ** 2 / 2)
-    on_line = np.minimum(widths / (math.sqrt(math.e) * stds[leaf]), 0.9)
+    on_line = np.minimum(widths / (math.sqrt(math.e) * stds[leaf]), _SUREST_LINE)
     unseen = np.minimum((np.bincount(leaf, counts == 1) + 1) / (sizes + 1), 0.5)[leaf]
     on_choice = (1 - unseen) * (counts - 1) / (sizes[leaf] - 1) + unseen * on_line
-    return np.bincount(leaf, counts * np.log(on_choice / on_line)).astype(np.float64)
+    line, choice = (np.bincount(leaf, counts * np.log(each)) for each in (on_line, on_choice))
+    return line.astype(np.float64), choice.astype(np.float64)
 
 
 def number_leaves(
     firsts: Ints, predictions: Floats, outcomes: Ids, marginal: Marginal
-) -> list[list[float]]:
-    """For each leaf a line or, where its few values repeat, a choice among them."""
+) -> tuple[list[list[float]], float]:
+    """For each leaf a line or, where its few values repeat, a choice among them. Then their
+    log-likelihood."""
     listed, stds = _line_leaves(firsts, predictions, marginal.scores[outcomes])
+    if not marginal.repeats:
+        return listed, 0.0
     knots = np.searchsorted(marginal.knots, outcomes).astype(np.int32)
+    line, choice = _likelihoods(firsts, outcomes, marginal, stds)
     is_choice = np.logical_and.reduceat(marginal.knots[knots] == outcomes, firsts[:-1])
-    if is_choice.any():
-        is_choice &= _choice_gains(firsts, outcomes, marginal, stds) > 0
-        choices = choice_leaves(firsts, knots)
-        for leaf in np.flatnonzero(is_choice).tolist():
-            listed[leaf] = choices[leaf]
-    return listed
+    is_choice &= choice > line
+    choices = _listed(*_tally(firsts, knots))
+    for leaf in np.flatnonzero(is_choice).tolist():
+        listed[leaf] = choices[leaf]
+    return listed, float(np.where(is_choice, choice, line).sum()) - _LEAF_COST * len(listed)

@@ -50,6 +50,11 @@ class Marginal(NamedTuple):
     """Whether there are so many outcomes that leaves may draw from lines."""
 
     @property
+    def repeats(self) -> float:
+        """The share of the cells that hold an atom."""
+        return float(self.counts[_is_atom(self.counts)].sum() / self.counts.sum())
+
+    @property
     def row_scores(self) -> Floats:
         """Each real row's score, and 0 where its cell is missing."""
         scores: Floats = np.append(self.scores, 0)[self.outcomes]

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kddgen.compiled.arrays import Floats, Ids, Ints, starts_of
 from kddgen.methods.table_twin.fitting import leaves, linear, trees
@@ -16,6 +18,7 @@ from kddgen.methods.table_twin.fitting.marginals import (
     normal_scores,
 )
 from kddgen.methods.table_twin.fitting.mixture import find_components
+from kddgen.methods.table_twin.fitting.splits import Target
 from kddgen.methods.table_twin.model import Column, Step, TableModel
 from kddgen.methods.table_twin.packing import LEAF, pack_knots, pack_trees
 from kddgen.methods.table_twin.rows import Batch, draw_from_tree, predict, settle, start_rows
@@ -23,11 +26,13 @@ from kddgen.random.discrete import alias_table
 from kddgen.random.stream import stream_key, units
 
 _key = partial(stream_key, 0, "fit table")
-_POOLED_ROWS_PER_STEP = 0.25
+_POOLED_ROWS_PER_STEP = 0.1
 _RIDGE = 1e-4
 _STEEPEST = 100.0
+_MOSTLY, _MOST_CODES = 0.8, 1000
+_PILOTS_PER_ROW = 4
 _PILOT_ROWS = 8192, 1 << 17
-"""At least and at most. Between the two, they are as many as the real rows."""
+"""At least and at most."""
 
 
 def _untied(marginal: Marginal, index: int) -> Floats:
@@ -71,11 +76,19 @@ def _regressions(scores: Floats, components: list[Ints]) -> list[Floats]:
     return [lines[:, step, : step + 1].ravel() + 0.0 for step in range(width)]
 
 
+class _Grown(NamedTuple):
+    likelihood: float
+    nodes: list[list[int]]
+    leaves: list[list[float]]
+    on_lines: Ids
+    """The outcomes of the real rows that reach a line."""
+
+
 class _Fit:
     """Takes the real rows through the steps, and beside them pilot rows that the steps draw.
 
-    The pilot rows show how each step's draws are really spread. Its cuts are then set so
-    that the column keeps its marginal, whatever the lines and trees got wrong.
+    The pilot rows show how each step's draws are really spread. Its cuts or weights are then
+    set so that the column keeps its marginal, whatever the lines and trees got wrong.
     """
 
     def __init__(self, marginals: list[Marginal], columns: Sequence[Column]) -> None:
@@ -92,60 +105,88 @@ class _Fit:
         self._unordered = np.zeros(len(marginals) + 1, np.uint8)
         self._unordered[0] = True
         self._pilot = Batch.of(
-            int(np.clip(len(self._rows), *_PILOT_ROWS)), len(marginals), len(components)
+            int(np.clip(_PILOTS_PER_ROW * len(self._rows), *_PILOT_ROWS)),
+            len(marginals),
+            len(components),
         )
         start_rows(alias_table(np.array(self.weights, np.float64)), _key("pilot"), 0, self._pilot)
 
-    def _grow(self, index: int, outcomes: Ids) -> tuple[Step, Ids]:
-        """A step without cuts, and the outcomes of the real rows that reach one of its lines."""
+    def _is_gated(self, index: int) -> bool:
+        return index > 0 and self._marginals[index - 1].draws == "missing"
+
+    def _draw_pilot(self, index: int, step: Step) -> NDArray[np.bool_]:
+        """Returns which of its cells are not missing."""
+        predict(self._lines[index], index, self._pilot)
+        draw_from_tree(pack_trees([step]), index, self._pilot)
+        is_present: NDArray[np.bool_] = (self._pilot.bins[index] == 0) | (not self._is_gated(index))
+        return is_present
+
+    def _visits(self, index: int, nodes: list[list[int]]) -> Ints:
+        """How many pilot rows reach each leaf, found by letting each choose its own index."""
+        indexes = [[leaf, 1] for leaf in range(len(nodes) // 2 + 1)]
+        is_present = self._draw_pilot(index, Step.model_construct(tree=nodes, leaves=indexes))
+        return np.bincount(self._pilot.chosen[is_present], minlength=len(indexes))
+
+    def _grow(self, index: int, outcomes: Ids, by_score: bool) -> _Grown:
+        """A tree that tells scores apart, or else outcomes."""
         marginal, real = self._marginals[index], self._real
-        real.scores[index] = marginal.row_scores[self._rows]
-        predict(self._lines[index], index, real)
         slots = np.flatnonzero(outcomes >= 0).astype(np.int32)
-        target = trees.Target(
-            marginal.is_number, real.scores[index], outcomes, self._unordered[: index + 2]
-        )
-        tree = trees.grow(target, real, slots)
+        unordered = self._unordered[: index + 2]
+        tree = trees.grow(Target(by_score, real.scores[index], outcomes, unordered), real, slots)
         firsts, outcomes = np.append(0, tree.ends[tree.inputs == LEAF]), outcomes[slots]
-        if marginal.is_number:
-            listed = leaves.number_leaves(firsts, real.drawn[slots], outcomes, marginal)
-        else:
-            listed = leaves.choice_leaves(firsts, outcomes) if len(slots) else [[0.0, 1.0]]
-        step = Step.model_construct(
-            column=marginal.column,
-            draws=marginal.draws,
-            scores=marginal.scores[marginal.knots].tolist(),
-            coefficients=self._lines[index].tolist(),
-            tree=leaves.nodes(tree),
-            leaves=listed,
-        )
-        return step, outcomes[np.repeat([len(leaf) % 2 == 1 for leaf in listed], np.diff(firsts))]
+        nodes = leaves.nodes(tree)
+        if not len(slots):
+            return _Grown(0.0, nodes, [[0.0, 1.0]], outcomes)
+        if not marginal.is_number:
+            listed = leaves.choice_leaves(firsts, outcomes, self._visits(index, nodes))
+            return _Grown(0.0, nodes, listed, outcomes[:0])
+        listed, likelihood = leaves.number_leaves(firsts, real.drawn[slots], outcomes, marginal)
+        is_line = np.repeat([len(leaf) % 2 == 1 for leaf in listed], np.diff(firsts))
+        return _Grown(likelihood, nodes, listed, outcomes[is_line])
 
     def _calibrate(self, index: int, step: Step, on_lines: Ids) -> Step:
         """Give the step its cuts, and take the pilot rows through it."""
         marginal, pilot = self._marginals[index], self._pilot
-        is_gated = index > 0 and self._marginals[index - 1].draws == "missing"
-        predict(self._lines[index], index, pilot)
-        draw_from_tree(pack_trees([step]), index, pilot)
+        is_present = self._draw_pilot(index, step)
         if len(on_lines):
-            drawn = np.sort(
-                pilot.drawn[(pilot.chosen < 0) & ((pilot.bins[index] == 0) | (not is_gated))]
-            )
+            drawn = np.sort(pilot.drawn[is_present & (pilot.chosen < 0)])
             if len(drawn) < FEWEST_ROWS:  # Too few came this way to show anything.
                 drawn = np.sort(marginal.scores[on_lines])
             shares = marginal.knot_shares(np.bincount(on_lines, minlength=len(marginal.counts)))
             cuts = np.interp(shares * (len(drawn) - 1), np.arange(len(drawn)), drawn)
             step = step.model_copy(update={"cuts": cuts.round(DIGITS + 2).tolist()})
-        settle(pack_knots([step], [self._columns[step.column]]), is_gated, index, pilot)
+        settle(
+            pack_knots([step], [self._columns[step.column]]), self._is_gated(index), index, pilot
+        )
         return step
 
     def step(self, index: int) -> Step:
         """Fit the next step."""
-        marginal = self._marginals[index]
-        step, on_lines = self._grow(index, marginal.outcomes[self._rows])
-        self._real.bins[index + 1] = marginal.row_bins[self._rows]
-        self._unordered[index + 1] = self._columns[step.column].categories is not None
-        return self._calibrate(index, step, on_lines)
+        marginal, real = self._marginals[index], self._real
+        real.scores[index], outcomes = (
+            marginal.row_scores[self._rows],
+            marginal.outcomes[self._rows],
+        )
+        predict(self._lines[index], index, real)
+        grown = self._grow(index, outcomes, marginal.is_number)
+        # Numbers that repeat may be codes, whose order says little.
+        if (
+            marginal.is_number
+            and marginal.repeats > _MOSTLY
+            and len(marginal.counts) <= _MOST_CODES
+        ):
+            grown = max(grown, self._grow(index, outcomes, False), key=lambda each: each.likelihood)
+        real.bins[index + 1] = marginal.row_bins[self._rows]
+        self._unordered[index + 1] = self._columns[marginal.column].categories is not None
+        step = Step.model_construct(
+            column=marginal.column,
+            draws=marginal.draws,
+            scores=marginal.scores[marginal.knots].tolist(),
+            coefficients=self._lines[index].tolist(),
+            tree=grown.nodes,
+            leaves=grown.leaves,
+        )
+        return self._calibrate(index, step, grown.on_lines)
 
 
 def fit_model(table: Sequence[RealColumn]) -> TableModel:
