@@ -3,7 +3,9 @@
 Never change an entry of corpus.json: its hashes are a promise to users. Add one for a new option.
 """
 
+import argparse
 import hashlib
+import importlib
 import io
 import json
 import sys
@@ -38,8 +40,15 @@ def hashes(entry):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        kddgen.engine.plan.BLOCK_VALUES = int(sys.argv[1])
-    drifted = [name for name, entry in CORPUS.items() if hashes(entry) != entry["sha256"]]
-    print(f"{len(CORPUS) - len(drifted)} of {len(CORPUS)} recipes give their hashes.", *drifted)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--block-values", type=int, default=kddgen.engine.plan.BLOCK_VALUES)
+    parser.add_argument("--narrow-integers", action="store_true", help="as on Windows")
+    parser.add_argument("--every", type=int, default=1, help="check only every so many recipes")
+    options = parser.parse_args()
+    kddgen.engine.plan.BLOCK_VALUES = options.block_values
+    if options.narrow_integers:
+        importlib.import_module("narrow_integers").install()
+    names = list(CORPUS)[:: options.every]
+    drifted = [name for name in names if hashes(CORPUS[name]) != CORPUS[name]["sha256"]]
+    print(f"{len(names) - len(drifted)} of {len(names)} recipes give their hashes.", *drifted)
     sys.exit(bool(drifted))

@@ -134,6 +134,9 @@ def test_score(run, tmp_path):
         ("lucs 10 10 --sweep rows", 2, "rows=100:500:100"),
         ("lucs 10 10 --preview a.png -o b", 2, "cannot be combined"),
         ("lucs 10 10 50 missing/file", 1, "missing/file: No such file"),
+        ("lucs 10 10 --seed=", 2, "--seed is empty"),
+        ("lucs 10 10 --output=", 2, "--output is empty"),
+        ("lucs 10 10 50 new/", 1, "new/: Names a folder"),
         ("lucs 10 10 50 .", 1, "Is a directory"),
         ("regenerate missing.json", 1, "missing.json: No such file"),
     ],
@@ -153,10 +156,10 @@ def test_a_closed_pipe_ends_quietly():
         assert (process.wait(30), process.stderr.read().count(b"\n")) == (0, 1)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_leaves_the_old_file(tmp_path, stop):
     (tmp_path / "testFile").write_text("old")
-    options = {"cwd": tmp_path, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    options = {"cwd": tmp_path, "preexec_fn": lambda: signal.signal(stop, signal.SIG_DFL)}
     with subprocess.Popen(ENDLESS, stderr=subprocess.PIPE, **options) as process:
         wait_for(lambda: len(os.listdir(tmp_path)) == 2, 100)
         process.send_signal(stop)
@@ -187,3 +190,30 @@ def test_a_terminal_gets_a_progress_bar():
             shown += os.read(ours, 1000)
         process.kill()
     assert shown.startswith(b"seed: ")
+
+
+def test_standard_streams_as_shells_leave_them(tmp_path):
+    data = download("lucs", columns=5, rows=2)
+    script = f"""
+        echo old > log
+        {KDDGEN} lucs 5 2 --seed 1 --output /dev/stdout >> log
+        {KDDGEN} lucs 5 2 --seed 1 --output - 2>&- >> log
+        ! {KDDGEN} lucs 5 2 --seed 1 --output - >&-
+    """
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "log").read_bytes() == b"old\n" + 2 * data
+
+
+def test_a_loop_of_links_is_one_line(run, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    for words in (("lucs", 5, 2, "-o", "loop"), ("regenerate", "loop")):
+        assert run(*words, status=1).stderr == b"kddgen: loop: Too many levels of symbolic links\n"
+
+
+@pytest.mark.parametrize(("offset", "value"), [(8, 1), (10, 9)], ids=["encrypted", "deflate64"])
+def test_a_zip_that_cannot_be_read_is_one_line(run, tmp_path, offset, value):
+    content = bytearray(download("lucs", columns=5, rows=2, bundle=True))
+    content[content.rindex(b"PK\1\2") + offset] |= value
+    (tmp_path / "d.zip").write_bytes(content)
+    (line,) = run("regenerate", "d.zip", status=2).stderr.splitlines()
+    assert b"Unpack it" in line

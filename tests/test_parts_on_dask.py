@@ -3,17 +3,20 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import distributed
 import fsspec
+import pandas as pd
+import polars as pl
 import pytest
 
 import kddgen
 from kddgen.methods.lucs.plan import LucsPlan
 from kddgen.methods.lucs.recipe import LucsRecipe
 from kddgen.output.parts import write_parts
-from support import KDDGEN, download, wait_for
+from support import KDDGEN, download, read_rows, wait_for
 
 PLANTED = {"rows": 5000, "columns": 20, "planted": [{"items": [1, 2], "count": 77}], "seed": 1}
 
@@ -30,6 +33,7 @@ def test_a_killed_worker_loses_no_row(tmp_path):
         "threads_per_worker": 1,
         "host": "127.0.0.1",
         "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
     }
     with (
         distributed.LocalCluster(**options) as cluster,
@@ -100,3 +104,50 @@ def test_the_command_writes_the_services_parts(tmp_path):
     assert (
         json.loads((tmp_path / "out" / "manifest.json").read_text())["truth"]["noise_points"] == 150
     )
+
+
+def test_a_rerun_without_a_seed_goes_on_and_spares_other_files(tmp_path):
+    (tmp_path / "_progress").mkdir()
+    (tmp_path / "_progress" / "notes").write_text("mine")
+    manifest = kddgen.make_lucs(rows=100, columns=9).write_parts(tmp_path, 2)
+    parts_of(tmp_path)[0].unlink()
+    again = kddgen.make_lucs(rows=100, columns=9)
+    assert again.to_lists()
+    assert again.write_parts(tmp_path, 2) == manifest
+    assert again.to_lists() == read_rows(b"".join(part.read_bytes() for part in parts_of(tmp_path)))
+    assert (tmp_path / "_progress" / "notes").read_text() == "mine"
+
+
+def test_a_folder_of_parquet_opens_as_one_table(tmp_path):
+    dataset = kddgen.make_lucs(rows=100, columns=9, format="parquet", seed=1)
+    manifest = dataset.write_parts(tmp_path, 3)
+    assert [list(row) for row in pd.read_parquet(tmp_path)["items"]] == dataset.to_lists()
+    assert pl.read_parquet(tmp_path)["items"].to_list() == dataset.to_lists()
+    assert kddgen.regenerate(tmp_path).seed == 1
+    (tmp_path / "_manifest.json").rename(tmp_path / "manifest.json")  # As 1.0.0 left it.
+    assert kddgen.regenerate(tmp_path).seed == 1
+    assert dataset.write_parts(tmp_path, 3) == manifest
+
+
+WATCHED = """
+import sys, kddgen
+hosts = set()
+def watch(event, arguments):
+    if event in ("socket.bind", "socket.connect", "socket.sendto"):
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"):
+        host = arguments[0]
+    else:
+        return
+    hosts.add(host)
+    if host not in ("127.0.0.1", "::1"):
+        raise OSError("The test lets nothing leave the loopback.")
+sys.addaudithook(watch)
+kddgen.make_lucs(rows=100, columns=9).write_parts("out", 2)
+print(*hosts - {"::1"})  # urllib3 tries that when it is imported, without listening.
+"""
+
+
+def test_the_local_cluster_stays_on_the_loopback(tmp_path):
+    hosts = subprocess.check_output([sys.executable, "-c", WATCHED], cwd=tmp_path, text=True)
+    assert hosts.split() == ["127.0.0.1"]

@@ -44,7 +44,7 @@ def test_the_matrix_shows_the_rows_with_columns_by_probability():
 
 def test_shuffled_rows_are_grouped():
     image = (
-        kddgen.make_subspace(preset="figure1", shuffle=True)
+        kddgen.make_subspace(preset="figure1", shuffle=True, seed=1)
         .plot()
         .figure.axes[1]
         .images[0]
@@ -71,7 +71,7 @@ def test_a_sample_is_called_one(make, fields):
 
 def test_an_empty_part():
     for dataset in (
-        kddgen.make_lucs(rows=1, columns=3, parts=2),
-        kddgen.make_subspace(points=1, dimensions=3, parts=2),
+        kddgen.make_lucs(rows=1, columns=3, parts=2, seed=1),
+        kddgen.make_subspace(points=1, dimensions=3, parts=2, seed=1),
     ):
         assert "All 0 rows" in texts(dataset.plot())

@@ -98,7 +98,7 @@ def test_generating_imports_no_front_end():
     done = python(
         "import kddgen, sys; kddgen.make_lucs(rows=1, columns=1).items; print(*sys.modules)"
     )
-    assert "numba" in done.stdout.split()
+    assert "numpy" in done.stdout.split()
     assert not {"fastapi", "matplotlib", "pyarrow", "pandas"} & set(done.stdout.split())
 
 
@@ -114,3 +114,11 @@ def test_a_missing_extra_is_named(module, call, cure):
     done = python(f"{hide}; kddgen.make_lucs(rows=1, columns=1).{call}")
     assert "RecipeError" in done.stderr
     assert cure in done.stderr.splitlines()[-1]
+
+
+def test_block_rows_are_read_as_other_counts_are():
+    dataset = kddgen.make_lucs(rows=150_000, columns=3, seed=1)
+    assert [block.rows for block in dataset.blocks(rows=1e5)] == [100_000, 50_000]
+    for rows in (0, 2.5, "many"):
+        with pytest.raises(kddgen.RecipeError, match="rows is"):
+            dataset.blocks(rows=rows)

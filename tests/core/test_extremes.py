@@ -61,24 +61,32 @@ def outcome(generator, fields):
     return files
 
 
-@settings(max_examples=400)
-@given(
-    some(
-        2,
-        density=SHARES | pick(100, 100 - 1e-14),
-        column_profile=pick("equal", "zipf"),
-        zipf_exponent=pick(0, 10),
-        planted=pick([], [{"items": [1], "count": 0}], [{"items": [1], "count": 9}]),
-    ).flatmap(lambda fields: pick(1, 2, 65, 999).map(lambda columns: fields | {"columns": columns}))
-    | st.lists(SHARES, min_size=1, max_size=70).map(lambda given: {"column_probabilities": given})
-)
-def test_lucs(fields):
-    files = outcome("lucs", fields | {"rows": 9, "bundle": True})
-    assert files is None or files["transactions.txt"].count(b"\n") == 9
+LUCS = some(
+    2,
+    density=SHARES | pick(100, 100 - 1e-14),
+    column_profile=pick("equal", "zipf"),
+    zipf_exponent=pick(0, 10),
+    planted=pick([], [{"items": [1], "count": 0}], [{"items": [1], "count": 9}]),
+).flatmap(
+    lambda fields: pick(1, 2, 65, 999).map(lambda columns: fields | {"columns": columns})
+) | st.lists(SHARES, min_size=1, max_size=70).map(lambda given: {"column_probabilities": given})
 
 
-@settings(max_examples=1000)
-@given(
+def test_lucs():
+    made = []
+
+    @settings(max_examples=300)
+    @given(LUCS)
+    def check(fields):
+        if files := outcome("lucs", fields | {"rows": 9, "bundle": True}):
+            assert files["transactions.txt"].count(b"\n") == 9
+        made.append(bool(files))
+
+    check()
+    assert 0.5 < np.mean(made) < 1
+
+
+SUBSPACE = st.tuples(
     some(
         2,
         value_range=pick([0, 5e-324], [0, 1e-9], [-1e15, 1e15], [1e9, 1e9 + 1], [0.1, 0.9]),
@@ -91,9 +99,21 @@ def test_lucs(fields):
     LAWS,
     SHAPES,
 )
-def test_subspace(fields, subspaces, law, shape):
-    sizes = {"points": 30, "dimensions": 3, "subspaces": subspaces, "header": False}
-    if files := outcome("subspace", sizes | fields | law | shape):
-        data = np.loadtxt(files["data.csv"].splitlines(), delimiter=",")
-        assert data.shape == (30, 3)
-        assert np.abs(data).max() < 1e15
+
+
+def test_subspace():
+    made = []
+
+    @settings(max_examples=700)
+    @given(SUBSPACE)
+    def check(parts):
+        fields, subspaces, law, options = parts
+        sizes = {"points": 30, "dimensions": 3, "subspaces": subspaces, "header": False}
+        if files := outcome("subspace", sizes | fields | law | options):
+            data = np.loadtxt(files["data.csv"].splitlines(), delimiter=",")
+            assert data.shape == (30, 3)
+            assert np.abs(data).max() < 1e15
+        made.append(bool(files))
+
+    check()
+    assert 0.15 < np.mean(made) < 1

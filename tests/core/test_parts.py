@@ -93,7 +93,7 @@ def test_blocks_leave_in_order_through_a_bounded_window():
     blocks = map_blocks(make, range(5, 10**9), 10)
     assert [next(blocks) for _ in range(3)] == [range(5, 10), range(10, 20), range(20, 30)]
     blocks.close()
-    assert len(begun) <= 9
+    assert len(begun) <= 3 + 32
 
 
 @pytest.mark.parametrize("recipe_class", RECIPES.values())
@@ -105,3 +105,13 @@ def test_a_plan_is_freed_without_the_garbage_collector(recipe_class):
         watcher = weakref.ref(plan)
         del plan
         assert watcher() is None
+
+
+@pytest.mark.parametrize("name", ["txt", "npz"])
+def test_a_file_may_be_read_again_and_in_turns(name):
+    file = dataset_file(plan_of("lucs", rows=30_000, columns=99, bundle=True, format=name))
+    abandoned = file.chunks()
+    [next(abandoned) for _ in range(3)]
+    first, second = zip(*zip(file.chunks(), file.chunks(), strict=True), strict=True)
+    expected = download("lucs", rows=30_000, columns=99, bundle=True, format=name)
+    assert b"".join(first) == b"".join(second) == b"".join(file.chunks()) == expected

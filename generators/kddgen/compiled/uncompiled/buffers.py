@@ -22,7 +22,7 @@ class _Array:
         self.shape, self.size, self.data = array.shape, array.size, array.data
 
     def __len__(self) -> int:
-        return self.shape[0]
+        return len(self._array)
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))

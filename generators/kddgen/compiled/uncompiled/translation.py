@@ -88,7 +88,11 @@ class _Rewriter(ast.NodeTransformer):
         loop.body.insert(0, ast.If(_call("_is_time_to_look"), [ast.Expr(_call("_look"))], []))
         return loop
 
-    visit_For = visit_While = _watched  # noqa: N815
+    def visit_For(self, node: ast.For) -> ast.stmt:
+        return self._watched(node)
+
+    def visit_While(self, node: ast.While) -> ast.stmt:
+        return self._watched(node)
 
 
 @functools.cache
@@ -96,7 +100,7 @@ def _definitions(path: str) -> dict[int, ast.FunctionDef]:
     """A file's functions, by their first line."""
     top_level = ast.parse(Path(path).read_bytes()).body
     functions = (node for node in top_level if isinstance(node, ast.FunctionDef))
-    return {min(part.lineno for part in (node, *node.decorator_list)): node for node in functions}
+    return {(node.decorator_list or [node])[0].lineno: node for node in functions}
 
 
 def rewritten(function: FunctionType) -> Any:
