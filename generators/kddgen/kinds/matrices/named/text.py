@@ -10,8 +10,7 @@ from kddgen.compiled.arrays import Bytes, Floats, Ids, Ints, Words, starts_of, u
 from kddgen.compiled.jit import inline, kernel
 from kddgen.engine.plan import rows_per_block
 from kddgen.engine.pool import map_blocks
-from kddgen.files.digits import SLACK, tokens_ending
-from kddgen.files.digits import _put_value as put_value
+from kddgen.files.digits import SLACK, put_value, tokens_ending
 from kddgen.files.file import Chunks
 from kddgen.kinds.matrices.named.column import NamedColumn
 
