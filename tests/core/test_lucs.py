@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import kddgen
+from kddgen.kinds.transactions.formats.bit_text import scan_bits
 from support import download, plan_of, read_rows, refusal, unzip
 
 
@@ -208,3 +209,18 @@ def test_rows_of_a_set_length_at_the_extremes(fields):
 )
 def test_row_lengths_that_cannot_be_are_refused(fields, words):
     assert words in refusal("lucs", **{"rows": 5, "columns": 10} | fields)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"columns": 1},
+        {"columns": 100, "separator": "comma", "planted": [{"items": [3, 70], "count": 9}]},
+        {"columns": 992, "column_probabilities": [0] * 880 + [0.9] * 112, "parts": 2, "part": 1},
+    ],
+)
+def test_text_straight_from_bits_is_the_usual_text(fields):
+    plan = plan_of("lucs", rows=40_000, **fields)
+    text = b"".join(scan_bits(plan, "," if "separator" in fields else " "))
+    bundle = unzip(download("lucs", rows=40_000, bundle=True, **fields))
+    assert text == bundle["transactions.txt"]

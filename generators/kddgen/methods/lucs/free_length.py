@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Word
+from kddgen.compiled.arrays import Floats, Word, Words
 from kddgen.kinds.transactions.block import Block, collect
 from kddgen.kinds.transactions.planting.placing import Planting
 from kddgen.methods.lucs import dense, sparse
@@ -30,19 +30,24 @@ class FreeLength:
         elif mean_length < 40:
             self.empty_share = float(np.prod(1 - shares))
         drawn_at = c * shares
-        is_dense = _dense_is_faster(c * mean_length, len(shares))
-        self._planes = dense.split_into_planes(drawn_at) if is_dense else None
+        self.is_dense = _dense_is_faster(c * mean_length, len(shares))
+        self._planes = dense.split_into_planes(drawn_at) if self.is_dense else None
         # Where an empty row has a chance below e^-700, dense rows need no line to redraw one.
-        needs_line = not is_dense or (nonempty and mean_length < 700)
+        needs_line = not self.is_dense or (nonempty and mean_length < 700)
         self._line = sparse.lay_out(drawn_at, first_items) if needs_line else None
+
+    def bits(self, rows: range, planting: Planting | None) -> Words:
+        """These rows of the whole dataset as bits[word, row], if they are dense."""
+        assert self._planes
+        bits = dense.draw_bits(self._planes, self._line, self._key, rows)
+        if planting:
+            planting.plant_in_bits(bits, rows)
+        return bits
 
     def block(self, rows: range, planting: Planting | None) -> Block:
         """These rows of the whole dataset."""
-        if self._planes:
-            bits = dense.draw_bits(self._planes, self._line, self._key, rows)
-            if planting:
-                planting.plant_in_bits(bits, rows)
-            return dense.to_block(bits)
+        if self.is_dense:
+            return dense.to_block(self.bits(rows, planting))
         assert self._line
         capacity = int(1.1 * self._length * len(rows)) + len(self.shares) + 256
         block = collect(partial(sparse.fill_rows, self._line, self._key), rows, capacity)

@@ -26,5 +26,6 @@ LUCS = Generator(
         {"rows": 20, "columns": 1000, "density": 0.2, "empty_rows": "avoid", **_PLANTED},
         {"rows": 20, "columns": 9, "row_length": [1, 3], "planted": _NESTED},
         {"rows": 20, "columns": 9, "row_length": 3, "column_profile": "varied"},
+        {"rows": 20_000, "columns": 4},
     ],
 )

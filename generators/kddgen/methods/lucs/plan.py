@@ -1,13 +1,13 @@
 """The plan of a `lucs` dataset."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from kddgen.compiled.arrays import Floats, Ints
 from kddgen.engine.plan import rows_per_block
 from kddgen.kinds.transactions.block import Block
+from kddgen.kinds.transactions.formats.bit_text import BitRowsPlan
 from kddgen.kinds.transactions.kind import TRANSACTIONS
-from kddgen.kinds.transactions.plan import TransactionsPlan
 from kddgen.kinds.transactions.planting.placing import Planting
 from kddgen.kinds.transactions.planting.truth import planted_truth, watched_itemsets
 from kddgen.methods.lucs.columns import column_probabilities
@@ -16,7 +16,7 @@ from kddgen.methods.lucs.recipe import COLUMNS_PER_LOOK, ONE_ITEM, LucsRecipe
 from kddgen.methods.lucs.set_length import SetLength
 
 
-class LucsPlan(TransactionsPlan):
+class LucsPlan(BitRowsPlan):
     """Column probabilities, and the tables from which rows are drawn."""
 
     kind = TRANSACTIONS
@@ -41,6 +41,9 @@ class LucsPlan(TransactionsPlan):
             self._planting = Planting(
                 entries, recipe.rows, self.probabilities, nonempty, self.key, lengths
             )
+        refills = self._planting and self._planting.refills
+        if isinstance(self._source, FreeLength) and self._source.is_dense and not refills:
+            self.bits = partial(self._source.bits, planting=self._planting)
         planted = len(self._planting.items) / 8 if self._planting else 0
         looks = self.columns / COLUMNS_PER_LOOK if lengths else 0
         self.block_rows = rows_per_block(2 + (float(self.item_shares.sum()) + planted + looks) / 3)

@@ -105,6 +105,11 @@ class Planting:
         block = self._bits.change(block, before, after)
         return self._resizer.resize(block, given, rows) if self._resizer else block
 
+    @property
+    def refills(self) -> bool:
+        """Whether `refill` may change a row."""
+        return self._stand_ins is not None
+
     def refill(self, block: Block, rows: range) -> Block:
         """Give each row that planting emptied one item that completes no entry."""
         if self._stand_ins is None:
