@@ -1,12 +1,15 @@
 """Generated sequences as Python sees them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kddgen.compiled.arrays import Ids, Ints
 from kddgen.engine.pool import map_blocks
+from kddgen.kinds.patterns.answers import Mineable
+from kddgen.kinds.patterns.names import Names
 from kddgen.kinds.sequences.block import Block, concatenate
+from kddgen.kinds.sequences.key.database import SequenceDatabase
 from kddgen.kinds.sequences.plan import SequentialPlan
 from kddgen.output.dataset import Dataset
 
@@ -14,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Sequences(Dataset[SequentialPlan]):
+class Sequences(Dataset[SequentialPlan], Mineable):
     """Sequences of elements, each of which is a set of items, numbered from 1."""
 
     def blocks(self, rows: int | None = None) -> Iterator[Block]:
@@ -56,3 +59,12 @@ class Sequences(Dataset[SequentialPlan]):
     def to_frame(self) -> "pd.DataFrame":
         """A pandas frame with a row for each item: its `sequence`, its `event` and the `item`."""
         return self._whole.to_frame(self.plan.rows.start)
+
+    def _origin(self) -> SequentialPlan:
+        return self.plan
+
+    def _database(self) -> SequenceDatabase:
+        def scan(visit: Callable[[Block], Any]) -> Iterator[Any]:
+            return self.plan.scan(lambda block, first_row: visit(block))
+
+        return SequenceDatabase(scan, len(self), Names(self.plan.columns))

@@ -1,0 +1,1 @@
+"""The exact frequent, closed and maximal sequential patterns."""
