@@ -23,9 +23,17 @@ def _fit(source: Any, options: TableOptions) -> Fit:
     return fit_table(source, options)
 
 
+def _tiny_table() -> Any:
+    """Two clumps, with a column that tells them apart."""
+    import numpy as np
+
+    rows = np.arange(90)
+    return np.column_stack([rows % 2, np.sin(rows), rows % 2 * 9 + np.cos(rows)])
+
+
 TABLE_TWIN = Generator(
     TableTwinRecipe,
     _load_plan,
     warm_ups=[{"model": EXAMPLE_MODEL, "rows": 20, "subspaces": [[10, 2, 1, 0.1]]}],
-    fitter=Fitter("table", TableOptions, _fit),
+    fitter=Fitter("table", TableOptions, _fit, _tiny_table),
 )

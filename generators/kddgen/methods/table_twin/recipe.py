@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
 from pydantic import Field, model_validator
 
 from kddgen.errors import RecipeError
+from kddgen.kinds.matrices.clusters.cost import listed_cost
 from kddgen.kinds.matrices.clusters.options import Std, SubspaceOptions
-from kddgen.kinds.matrices.clusters.request import ClusterFields, Subspace
-from kddgen.kinds.matrices.clusters.request import Subspaces
+from kddgen.kinds.matrices.clusters.request import ClusterFields, Subspace, Subspaces
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.methods.table_twin.example import EXAMPLE_MODEL
 from kddgen.methods.table_twin.model import TableModel
 from kddgen.recipes.base import Cost
 from kddgen.recipes.messages import show, suggest
-from kddgen.recipes.values import RowCount, Rows
+from kddgen.recipes.values import RowCount, Rows, Share
 
 STD = 0.05
 _WORK_PER_STEP = 6
 _PRODUCTS_PER_WORK = 16
-_CLUSTER_FIELDS = (*SubspaceOptions.model_fields, "multi_membership", "noise_points")
+_CLUSTER_FIELDS = (*SubspaceOptions.model_fields, "multi_membership", "noise_points", "noise_share")
 
 if TYPE_CHECKING:  # What callers may pass; validation leaves only the model.
     _Model = TableModel | Mapping[str, Any]
@@ -88,6 +88,10 @@ class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
     )
     noise_points: RowCount | None = Field(
         default=None, description="At least this many of the rows are in no cluster. Default: 0."
+    )
+    noise_share: Share | None = Field(
+        default=None,
+        description="Exactly this share of the rows, 0 to 1 and rounded down, is in no cluster.",
     )
 
     @classmethod
@@ -186,7 +190,7 @@ class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
         return self.cluster_fields.most_memberships
 
     def cost(self) -> Cost:
-        plan_size, shaping = self.cluster_fields.cluster_cost()
+        plan_size, shaping = listed_cost(self.cluster_fields)
         steps = len(self.table.steps)
         work_per_row = _WORK_PER_STEP * steps + steps**2 // 2 // _PRODUCTS_PER_WORK + shaping
         return Cost(plan_size + self.table.size, len(self.row_range) * work_per_row)

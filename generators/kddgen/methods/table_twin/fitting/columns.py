@@ -1,5 +1,6 @@
 """Reads each column of a user's table as numbers or as categories, or says why it is neither."""
 
+import json
 import re
 from typing import Any
 
@@ -53,34 +54,36 @@ def _categories(name: str, texts: Texts) -> RealColumn:
     return RealColumn(name, np.where(texts.codes < 0, np.nan, texts.codes), texts.values)
 
 
-def _numbers(name: str, cells: Floats, options: TableOptions) -> RealColumn:
+def _numbers(name: str, cells: Floats, listed_in: str | None) -> RealColumn:
     if (np.abs(cells) > LARGEST).any():
         raise _UnfitError(f"holds a number beyond {LARGEST:g}")
-    if name not in (options.numeric or ()) and _looks_like_ids(name, cells):
+    if listed_in != "numeric" and _looks_like_ids(name, cells):
         raise _UnfitError("looks like an id (if it is none, list it in numeric)")
     return RealColumn(name, cells)
 
 
-def _read_column(sheet: Sheet, index: int, options: TableOptions) -> RealColumn:
+def _read_column(
+    sheet: Sheet, index: int, listed_in: str | None, decimal_comma: bool
+) -> RealColumn:
     name, stored = sheet.names[index], sheet.types[index]
     if stored == "list":
         raise _UnfitError("holds lists")
     if not 0 < len(name) <= MAX_TEXT:
         raise _UnfitError(f"needs a name of 1 to {MAX_TEXT} characters")
-    if name in (options.categorical or ()):
+    if listed_in == "categorical":
         return _categories(name, sheet.texts(index))
-    must_be_numbers = stored == "number" or name in (options.numeric or ())
+    must_be_numbers = stored == "number" or listed_in == "numeric"
     if stored == "text" and not must_be_numbers and _is_few(texts := sheet.texts(index)):
         return _categories(name, texts)
-    cells = sheet.numbers(index, options.decimal_comma)
+    cells = sheet.numbers(index, decimal_comma)
     is_text = np.isinf(cells)
     if not is_text.any():
-        return _numbers(name, cells, options)
+        return _numbers(name, cells, listed_in)
 
     texts, row = sheet.texts(index), int(is_text.argmax())
     example = f"{show(texts.values[texts.codes[row]])} in row {row + 1:,}"
-    if stored != "number" and not np.isinf(sheet.numbers(index, not options.decimal_comma)).any():
-        cure = "leave out" if options.decimal_comma else "if that is a decimal comma, set"
+    if stored != "number" and not np.isinf(sheet.numbers(index, not decimal_comma)).any():
+        cure = "leave out" if decimal_comma else "if that is a decimal comma, set"
         raise _UnfitError(f"holds {example} ({cure} decimal_comma)")
     numbers = int(np.isfinite(cells).sum())
     if must_be_numbers or numbers > is_text.sum() * (9 if _is_few(texts) else 1):
@@ -94,19 +97,25 @@ def _read_column(sheet: Sheet, index: int, options: TableOptions) -> RealColumn:
 
 def _refusal(unfit: dict[str, str]) -> RecipeError:
     faults = tuple(Fault("drop", f"The column {show(name)} {why}.") for name, why in unfit.items())
-    names = ", ".join(repr(name[:MAX_TEXT]) for name in unfit)
+    names = json.dumps([name[:MAX_TEXT] for name in unfit], ensure_ascii=False)
     reasons = " ".join(fault.message for fault in faults[:_MOST_NAMED])
     return RecipeError(
         f"{reasons} To go without what cannot be modelled, list it in drop: {names}.", faults=faults
     )
 
 
-def _kept(sheet: Sheet, options: TableOptions) -> list[int]:
+def _listings(sheet: Sheet, options: TableOptions) -> dict[int, str]:
+    """For each column that an option lists, that option. Commas part names that hold none."""
     fields: dict[int, str] = {}
     for field in ("drop", "categorical", "numeric"):
-        for name in getattr(options, field) or ():
-            if (first := fields.setdefault(sheet.index(name, field), field)) != field:
-                raise RecipeError.about(field, f"names {show(name)}, but so does {first}.")
+        for entry in getattr(options, field) or ():
+            for name in [entry] if entry in sheet.names else map(str.strip, entry.split(",")):
+                if (first := fields.setdefault(sheet.index(name, field), field)) != field:
+                    raise RecipeError.about(field, f"names {show(name)}, but so does {first}.")
+    return fields
+
+
+def _kept(sheet: Sheet, fields: dict[int, str]) -> list[int]:
     kept = [index for index in range(len(sheet.names)) if fields.get(index) != "drop"]
     if not kept:
         raise RecipeError.about("drop", "leaves no column.")
@@ -124,9 +133,10 @@ def read_table(source: Any, options: TableOptions) -> list[RealColumn]:
     """The columns that are not dropped. One refusal names all that cannot be modelled."""
     columns, unfit = [], {}
     with open_sheet(source, options.header, options.encoding, MAX_COLUMNS) as sheet:
-        for index in _kept(sheet, options):
+        fields = _listings(sheet, options)
+        for index in _kept(sheet, fields):
             try:
-                columns.append(_read_column(sheet, index, options))
+                columns.append(_read_column(sheet, index, fields.get(index), options.decimal_comma))
             except _UnfitError as error:
                 unfit[sheet.names[index]] = str(error)
     if unfit:
