@@ -22,20 +22,28 @@ if TYPE_CHECKING:
     from kddgen.kinds.patterns.key import Key
     from kddgen.kinds.patterns.score import Score
     from kddgen.kinds.sequences.dataset import Sequences
+    from kddgen.kinds.sequences.reading import read_sequences
+    from kddgen.kinds.sequences.stored import StoredSequences
     from kddgen.kinds.transactions.baskets import Baskets
     from kddgen.kinds.transactions.dataset import Transactions
     from kddgen.kinds.transactions.reading import read_transactions
     from kddgen.output.twin import Twin
+    from kddgen.trials.check.checking import MinerError, check_miner
+    from kddgen.trials.evaluation.evaluating import evaluate
 
 __all__ = [
     "Baskets",
     "Key",
     "Matrix",
+    "MinerError",
     "RecipeError",
     "Score",
     "Sequences",
+    "StoredSequences",
     "Transactions",
     "Twin",
+    "check_miner",
+    "evaluate",
     "fit_table",
     "make_lucs",
     "make_quest",
@@ -43,6 +51,7 @@ __all__ = [
     "make_subspace",
     "make_table_twin",
     "read_clusters",
+    "read_sequences",
     "read_transactions",
     "regenerate",
     "score_subspace",
@@ -53,10 +62,15 @@ _OUTSIDE_API = {
     "Baskets": "kinds.transactions.baskets",
     "Key": "kinds.patterns.key",
     "Matrix": "kinds.matrices.dataset",
+    "MinerError": "trials.check.checking",
     "Score": "kinds.patterns.score",
     "Sequences": "kinds.sequences.dataset",
+    "StoredSequences": "kinds.sequences.stored",
     "Transactions": "kinds.transactions.dataset",
     "Twin": "output.twin",
+    "check_miner": "trials.check.checking",
+    "evaluate": "trials.evaluation.evaluating",
+    "read_sequences": "kinds.sequences.reading",
     "read_transactions": "kinds.transactions.reading",
 }
 

@@ -19,6 +19,8 @@ from kddgen_service.command.fit import fit_commands
 _LAZY = {
     "key": ("questions:key", "Write the exact answer that a miner must give."),
     "score": ("questions:score", "Score a miner's or a clusterer's result."),
+    "check": ("check:check", "Test a miner on cases built to break it."),
+    "evaluate": ("evaluate:evaluate", "Score and time a program on a suite or a batch."),
 }
 """Commands that are imported only when they run, with their module and their line of help."""
 
