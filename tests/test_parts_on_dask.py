@@ -122,7 +122,7 @@ def test_a_folder_of_parquet_opens_as_one_table(tmp_path):
     dataset = kddgen.make_lucs(rows=100, columns=9, format="parquet", seed=1)
     manifest = dataset.write_parts(tmp_path, 3)
     assert [list(row) for row in pd.read_parquet(tmp_path)["items"]] == dataset.to_lists()
-    assert pl.read_parquet(tmp_path)["items"].to_list() == dataset.to_lists()
+    assert pl.read_parquet(tmp_path / "*.parquet")["items"].to_list() == dataset.to_lists()
     assert kddgen.regenerate(tmp_path).seed == 1
     (tmp_path / "_manifest.json").rename(tmp_path / "manifest.json")  # As 1.0.0 left it.
     assert kddgen.regenerate(tmp_path).seed == 1

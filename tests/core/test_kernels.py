@@ -23,7 +23,7 @@ from outside.middle import twice
 @kernel
 def answer():
     return twice()
-print(answer(), sum(answer._dispatcher.stats.cache_hits.values()))
+print(answer(), sum(answer._dispatcher._cache_hits.values()))
 """
 MIDDLE = """
 from kddgen.compiled.jit import inline
