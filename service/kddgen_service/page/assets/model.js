@@ -106,9 +106,11 @@ export class Model {
 
   chooseFile(file, generator = this.generator) {
     this.#listener.leaving();
-    const { recipe, fitOptions = {} } = this.forms[generator.name] ?? {};
+    const { recipe = {}, fitOptions = {} } = this.forms[generator.name] ?? {};
     [this.files[generator.name], this.unsortedFile] = [file, null];
-    this.show(generator, { ...newForm({ seed: recipe?.seed }), fitOptions });
+    // What was set for another model goes with it. An address without one waits for its file.
+    const kept = recipe.model ? { seed: recipe.seed } : recipe;
+    this.show(generator, { ...newForm(kept), fitOptions });
   }
 
   // The model goes with the options that made it, and the file is fitted again.

@@ -33,7 +33,7 @@ export const grid = (slots, { messages, places }) =>
 
 // Boxes side by side. Their notes go below the line, so that no box moves when one appears. All
 // their help lies in one place, where that of the box in use is the one to be seen.
-function line(slots, about, { messages, places }) {
+export function line(slots, about, { messages, places }) {
   return [
     h(
       "div",

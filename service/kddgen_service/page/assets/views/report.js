@@ -3,58 +3,55 @@
 import { h } from "../dom.js";
 import { fieldOf } from "../schema.js";
 import { isObject } from "../values.js";
-import { formatNumber, labelOf } from "../words.js";
+import { formatNumber } from "../words.js";
 
-const isPlain = (value) => value === null || typeof value !== "object";
-const isEmpty = (value) => value === null || (!isPlain(value) && !Object.keys(value).length);
+const spaced = (name) => name.replaceAll("_", " ");
 
-function plainText(value) {
+// { mean: { real: 1, twin: 2 } } gives [["mean, real", 1], ["mean, twin", 2]].
+const flatten = (record, outer = "") =>
+  Object.entries(record).flatMap(([name, value]) =>
+    isObject(value) ? flatten(value, `${outer}${name}, `) : [[outer + name, value]],
+  );
+
+function cell(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
-  return typeof value === "number" ? formatNumber(value) : (value ?? "");
+  if (typeof value === "number") return formatNumber(value);
+  if (Array.isArray(value)) return value.map(cell).join(", ");
+  return isObject(value) ? JSON.stringify(value) : (value ?? "");
 }
 
-const table = (heading, rows) =>
-  h("table", {}, heading && h("thead", {}, h("tr", {}, heading)), h("tbody", {}, rows));
-
-// Records with the same names are the rows of one table.
 function recordsView(records) {
-  const names = [...new Set(records.flatMap(Object.keys))];
-  const heading = names.map((name) => h("th", { scope: "col" }, labelOf(name)));
-  const row = (record) =>
-    h(
-      "tr",
-      {},
-      names.map((name) => h("td", {}, reportView(record[name] ?? null))),
-    );
-  return table(heading, records.map(row));
+  const rows = records.map((record) => new Map(flatten(record)));
+  const names = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  const heading = names.map((name) => h("th", { scope: "col" }, spaced(name)));
+  const cells = (row) => names.map((name) => h("td", {}, cell(row.get(name))));
+  const body = rows.map((row) => h("tr", {}, cells(row)));
+  return h("table", {}, h("thead", {}, h("tr", {}, heading)), h("tbody", {}, body));
 }
 
-function listView(values) {
-  if (values.every(isObject)) return recordsView(values);
-  if (values.every((value) => typeof value === "number")) return values.map(plainText).join(", ");
-  return h(
-    "ul",
-    {},
-    values.map((value) => h("li", {}, reportView(value))),
+function listView([name, values]) {
+  const items = () => values.map((value) => h("li", {}, cell(value)));
+  const content = values.every(isObject) ? recordsView(values) : h("ul", {}, items());
+  return (
+    values.length > 0 && [
+      h("h3", {}, spaced(name)),
+      h("div", { class: "long", tabindex: "0" }, content),
+    ]
   );
 }
 
-// A model, if there is one, explains each figure.
-export function reportView(value, model = { fields: [] }) {
-  if (isPlain(value)) return plainText(value);
-  if (Array.isArray(value)) return listView(value);
-  const row = ([name, member]) =>
+// The figures, and then the lists. A model, if there is one, explains each figure.
+export function reportView(answer, model = { fields: [] }) {
+  const entries = flatten(answer).filter(([, value]) => value !== null);
+  const isList = ([, value]) => Array.isArray(value);
+  const figure = ([name, value]) =>
     h(
       "tr",
       {},
-      h("th", { scope: "row" }, labelOf(name)),
-      h("td", {}, reportView(member)),
-      isPlain(member) && h("td", { class: "help" }, fieldOf(model, name)?.help),
+      h("th", { scope: "row" }, spaced(name)),
+      h("td", {}, cell(value)),
+      h("td", { class: "help" }, fieldOf(model, name)?.help),
     );
-  return table(
-    null,
-    Object.entries(value)
-      .filter(([, member]) => !isEmpty(member))
-      .map(row),
-  );
+  const figures = entries.filter((entry) => !isList(entry)).map(figure);
+  return [h("table", {}, h("tbody", {}, figures)), entries.filter(isList).map(listView)];
 }

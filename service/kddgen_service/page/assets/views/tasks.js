@@ -4,10 +4,15 @@ import { button, classes, h } from "../dom.js";
 import { FOUND_BOX } from "../follower.js";
 import { formatBytes } from "../words.js";
 import { downloadButton } from "./actions.js";
-import { fold, grid } from "./fields.js";
+import { fold, line } from "./fields.js";
 import { describedBy, errorNote, helpNote } from "./notes.js";
 import { reportView } from "./report.js";
 import { filePicker } from "./twin.js";
+
+const BOXES_IN_A_LINE = 4;
+
+const inLines = (slots) =>
+  slots.length ? [slots.slice(0, BOXES_IN_A_LINE), ...inLines(slots.slice(BOXES_IN_A_LINE))] : [];
 
 function keyView({ keySlots, keyCheck, download, messages }, context, askAgain) {
   const { answer, isWaiting } = keyCheck;
@@ -23,7 +28,7 @@ function keyView({ keySlots, keyCheck, download, messages }, context, askAgain) 
       isPassing && button("Try again", askAgain),
     );
   return [
-    grid(keySlots, context),
+    inLines(keySlots).map((slots) => line(slots, undefined, context)),
     h(
       "div",
       { class: "buttons" },
