@@ -10,7 +10,8 @@ serve: $(VENV)/.serve
 	$(BIN)/kddgen serve $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/kddgen warm
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -20,7 +21,7 @@ lint: $(VENV)/.dev
 
 # numba checks no bounds unless told to.
 test-bounds: $(VENV)/.dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/core tests/test_corpus.py -k "not surroundings"
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses 2 --dist loadfile tests/core tests/test_corpus.py -k "not surroundings"
 
 bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/run.py $(ARGS)

@@ -92,7 +92,7 @@ def add_then_divide(values, divisor, turns):
 def test_an_uncompiled_run_that_cannot_finish_is_undone(monkeypatch, divisor, turns):
     monkeypatch.setenv("KDDGEN_KERNELS", "auto")
     monkeypatch.setitem(jit._UNCOMPILED_SECONDS, "auto", 0.05)
-    monkeypatch.setattr(jit, "is_cached", lambda function: False)
+    monkeypatch.setattr(jit, "may_be_cached", lambda function: False)
     monkeypatch.setattr(jit._this_thread, "compiles", False)
     values, fresh = np.zeros(1), kernel(add_then_divide.function)
     assert fresh(values, divisor, turns) == (turns if divisor else np.inf)

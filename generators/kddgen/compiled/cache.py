@@ -74,8 +74,8 @@ def _kernel_folder(function: Callable[..., Any]) -> Path:
     return cache_folder() / f"{module}.{function.__name__}-{line}-{variant}"
 
 
-def is_cached(function: Callable[..., Any]) -> bool:
-    """Whether this kernel has been compiled before, most likely for this machine."""
+def may_be_cached(function: Callable[..., Any]) -> bool:
+    """Whether this kernel has been compiled for some processor. Asking needs no numba."""
     with contextlib.suppress(OSError):
         return any(_kernel_folder(function).iterdir())
     return False
@@ -92,6 +92,10 @@ class KernelCache:
 
         compiler = numba.__version__, bool(numba.config.BOUNDSCHECK), codegen.magic_tuple()
         return self._folder / hashlib.sha256(repr((compiler, signature)).encode()).hexdigest()[:24]
+
+    def holds(self, signature: Any, context: Any) -> bool:
+        """Whether the kernel is there for these types and this processor."""
+        return os.access(self._path(signature, context.codegen()), os.R_OK)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel, or None."""

@@ -30,3 +30,9 @@ def machine_code(function: Callable[..., Any], callees: dict[Callable[..., Any],
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return dispatcher
+
+
+def is_cached(dispatcher: Any, arguments: tuple[Any, ...]) -> bool:
+    """Whether a call of `machine_code`'s result would need no compiling."""
+    signature = tuple(map(numba.typeof, arguments))
+    return bool(dispatcher._cache.holds(signature, dispatcher.targetctx))

@@ -12,8 +12,9 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from kddgen.compiled.cache import is_cached
+from kddgen.compiled.cache import may_be_cached
 from kddgen.compiled.stopping import StoppedError, checkpoint
+from kddgen.compiled.uncompiled.running import run_uncompiled
 from kddgen.errors import RecipeError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -59,12 +60,10 @@ class Kernel:
         return result
 
     def _choose(self, *arguments: Any) -> Any:
-        from kddgen.compiled.uncompiled.running import run_uncompiled
-
         seconds = _allowance() - self._seconds_used
         if seconds == math.inf:
             return run_uncompiled(self.function, arguments, CALLEES, seconds)
-        if seconds > 0 and not _this_thread.compiles and not is_cached(self.function):
+        if seconds > 0 and not _this_thread.compiles and not self._is_cached(arguments):
             began = time.thread_time()
             try:
                 return run_uncompiled(self.function, arguments, CALLEES, seconds)
@@ -77,13 +76,23 @@ class Kernel:
                 self._seconds_used += time.thread_time() - began
         return self.compiled(*arguments)
 
-    def compiled(self, *arguments: Any) -> Any:
-        """Run it as machine code. Other threads go on as they are until that is ready."""
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
         from kddgen.compiled.compiler import machine_code
 
-        dispatcher = vars(self).setdefault("_dispatcher", machine_code(self.function, CALLEES))
-        result = dispatcher(*arguments)
-        self._machine_code = dispatcher
+        return machine_code(self.function, CALLEES)
+
+    def _is_cached(self, arguments: tuple[Any, ...]) -> bool:
+        if not may_be_cached(self.function):
+            return False
+        from kddgen.compiled.compiler import is_cached
+
+        return is_cached(self._dispatcher, arguments)
+
+    def compiled(self, *arguments: Any) -> Any:
+        """Run it as machine code. Other threads go on as they are until that is ready."""
+        result = self._dispatcher(*arguments)
+        self._machine_code = self._dispatcher
         return result
 
 

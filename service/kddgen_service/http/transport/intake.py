@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -133,12 +133,16 @@ async def _take_upload(request: Request, capacity: Capacity) -> AsyncIterator[Su
             "The body is a multipart form, but it must be the file itself. Send it as "
             "curl --data-binary @FILE or requests.post(url, data=file) does."
         )
-    async with capacity.analyses.hold(1):
-        with tempfile.TemporaryDirectory(prefix="kddgen-") as folder:
+    async with capacity.analyses.hold(1), AsyncExitStack() as cleanup:
+        try:
+            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kddgen-"))
             path = Path(folder, "upload")
             with path.open("xb") as file:
                 size = await _receive(request, settings, check, file.write)
-            yield Submission(lambda: path, size)
+        except OSError as error:
+            detail = f"The service cannot hold the upload in its TMPDIR: {error.strerror}."
+            raise HTTPException(503, detail) from None
+        yield Submission(lambda: path, size)
 
 
 @asynccontextmanager
