@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import kddgen
-from kddgen.kinds.transactions.reading import read_transactions
+from kddgen import read_transactions
 
 NUMBERS = [[0, 7, 12], [], [7], [12, 10**17]]
 NAMES = [["a, b", "crème", "whole milk"], [], ["007"], ["007", "7"]]

@@ -10,11 +10,11 @@ import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
 
 import kddgen
+from kddgen import read_transactions
 from kddgen.kinds.patterns.forms import Form
 from kddgen.kinds.patterns.found.notation import Notation
 from kddgen.kinds.patterns.found.objects import read_claims
 from kddgen.kinds.patterns.names import Names
-from kddgen.kinds.transactions.reading import read_transactions
 
 ROWS = [[2, 3], [2, 3], [2, 3], [2], [1], []]
 RULES = {"kind": "rules", "min_confidence": 0.7}
@@ -37,6 +37,7 @@ ITEMSETS = {
     "PAMI's dict": {"2": 4, "3\t": 3, "3\t2": 3},
     "dicts by length": {1: {(2,): 4, (3,): 3}, 2: {(2, 3): 3}},
     "pairs": [({2}, 4.0), (np.array([3]), np.int32(3)), ((2.0, 3), 3)],
+    "with more measures": [((2,), 4, 66.7), ((3,), 3, 50.0), ((2, 3), 3, 50.0)],
     "reversed pairs": [(4, [2]), (3, [3]), (3, [2, 3])],
     "32-bit shares": [([2], np.float32(4 / 6)), ([3], 0.5), ([2, 3], 0.5)],
     "named tuples": [Record({2}, 4 / 6), Record({3}, 0.5), Record({2, 3}, 0.5)],
@@ -45,7 +46,7 @@ ITEMSETS = {
 }
 WITHOUT_COUNTS = ["2\n3\n2 3\n", "{2}\n{3}\n{2,3}", "[[2], [3], [2, 3]]", {(2,), (3,), (3, 2), ()}]
 FOUND_RULES = {
-    "SPMF": "2 ==> 3 #SUP: 3 #CONF: 0.75 #LIFT: 1.5\n3 ==> 2 #SUP: 3 #CONF: 1.0\n",
+    "SPMF": "2 ==> 3 #SUP: 3 #CONF: 0.75 #LIFT: 1.5 #TID: 0 1 2\n3 ==> 2 #SUP: 3 #CONF: 1.0\n",
     "Borgelt": "3 <- 2 (66.6667, 75)\n2 <- 3 (50, 100)\n2 <-  (100, 66.6667)\n",
     "PAMI": "Antecedent -> Consequent : Support : Confidence\n2 -> 3 : 3 : 0.75\n3 -> 2 : 3 : 1.0",
     "arules": '"rules","support","confidence","coverage","lift","count"\n'
@@ -132,6 +133,8 @@ def test_sequences(found):
     ("found", "message"),
     [
         ("2 #SUP: 4\n\n2 3 #SU", "Line 3 of found, '2 3 #SU', .* does not end as line 1 does"),
+        ("2 #SUP: 4 #CONF: high", "Line 1 of found"),
+        ("{'2', 3}", "Line 1 of found"),
         ("2 (4)\n2 3", "Line 2 of found"),
         ("2 3\n2 (4)", "Line 2 of found"),
         ("2:4\nTotal time: 5", "Line 2 .* 'Total' is not an item"),

@@ -7,11 +7,11 @@ import json
 import pytest
 
 import kddgen
+from kddgen import read_transactions
 from kddgen.kinds.patterns.documents import ItemsetKey
 from kddgen.kinds.patterns.order import in_order
 from kddgen.kinds.patterns.table import Patterns
 from kddgen.kinds.transactions.block import Block
-from kddgen.kinds.transactions.reading import read_transactions
 
 RULES = {"kind": "rules", "min_confidence": 0.6}
 NAMES = ["=SUM(A1)", 'say "hi", twice', "10", "crème", "a\\b"]

@@ -12,9 +12,9 @@ from mlxtend.frequent_patterns import apriori
 
 import kddgen
 from itemsets import all_counts, slow_key
+from kddgen import read_transactions
 from kddgen.kinds.transactions.key import crew, database
 from kddgen.kinds.transactions.key import rules as rule_search
-from kddgen.kinds.transactions.reading import read_transactions
 
 KINDS = ["frequent", "closed", "maximal", "rules"]
 small_rows = st.lists(st.lists(st.integers(0, 7), max_size=8), max_size=12)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import kddgen
 from itemsets import all_counts, slow_key
-from kddgen.kinds.transactions.reading import read_transactions
+from kddgen import read_transactions
 
 ROWS = [[1, 2, 3], [1, 2], [1, 2], [1], [4, 5, 6], [3]]
 
@@ -51,7 +51,7 @@ RULES = {"kind": "rules", "min_confidence": 0.75}
         ({"kind": "closed"}, [4, 5], "{4,5} is not closed: {4,5,6} also has 1"),
         ({"kind": "maximal"}, [1], "{1} is not maximal: {1,2} is frequent, with 3"),
         ({"max_length": 1}, [1, 2], "{1,2} has 2 items, and max_length is 1"),
-        ({}, [1, 9], "{9,1} has 9, which is not in the data"),
+        ({}, [1, 9], "{1,9} has 9, which is not in the data"),
         ({}, [1, 1], "{1,1} repeats an item"),
         ({}, [1, 4], "{1,4} is not frequent: it has 0"),
         (
@@ -110,6 +110,12 @@ def test_a_short_share_is_not_taken_for_a_rounded_one():
     assert score({1: 1.0}, [[1]] * 24 + [[]], min_count=1).examples == [
         "{1} has support 0.96 (24 of 25), not 1.0"
     ]
+
+
+def test_one_row_in_ten_thousand_is_not_lost_in_rounding():
+    rows = [[1]] * 5001 + [[]] * 4999
+    assert score({1: 0.5001}, rows, min_count=1)
+    assert not score({1: 0.5}, rows, min_count=1)
 
 
 def test_whole_percentages_need_their_unit_and_the_score_says_so():

@@ -71,8 +71,8 @@ class Mineable(ABC):
         options, database = self.key_options.parse(fields), self._database()
         unit = Supports.parse({"supports": supports}).supports
         form = Form.of(options.kind, database.sequential)
-        comparison = Comparison(read_claims(found, Notation(form, database.names)), database, form)
-        return comparison.score(self._key(database, options), unit)
+        claims = read_claims(found, Notation(form, database.names))
+        return Comparison(claims, database, form, unit).score(self._key(database, options))
 
 
 def _cost(recipe: Recipe, request: KeyOptions) -> Cost:

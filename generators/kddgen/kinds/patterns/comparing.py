@@ -1,20 +1,22 @@
 """Compares a miner's result with the key."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
+from itertools import compress, repeat
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from kddgen.compiled.arrays import Ints
 from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.patterns.database import Database
 from kddgen.kinds.patterns.forms import Form
 from kddgen.kinds.patterns.found.claims import Claim
-from kddgen.kinds.patterns.found.measures import UNITS, Measure, unit_of
 from kddgen.kinds.patterns.key import Key
+from kddgen.kinds.patterns.miscounts import Numbers
 from kddgen.kinds.patterns.names import Names
 from kddgen.kinds.patterns.reasons import Example, length_of, why_extra, why_missing
 from kddgen.kinds.patterns.score import Score
@@ -23,6 +25,10 @@ from kddgen.recipes.messages import show
 
 _EXAMPLES = 5
 """Of each of the four things that can be wrong."""
+
+
+def _shortest(patterns: Iterable[Codes]) -> list[Codes]:
+    return heapq.nsmallest(_EXAMPLES, patterns, key=lambda pattern: (length_of(pattern), pattern))
 
 
 class _Coder(dict[Any, int]):
@@ -52,18 +58,19 @@ class _Coder(dict[Any, int]):
 
     def labels(self, part: Codes) -> list[int | str]:
         strangers = list(self._strangers)
-        return [strangers[~code] if code < 0 else self._names.labels([code])[0] for code in part]
+        known = self._names.labels(code for code in part if code > 0)
+        return [*known, *(strangers[~code] for code in reversed(part) if code < 0)]
 
 
 class Comparison:
     """A result, read and coded, so that it is known to be readable before any mining."""
 
-    def __init__(self, claims: Iterable[Claim], database: Database, form: Form) -> None:
+    def __init__(
+        self, claims: Iterable[Claim], database: Database, form: Form, supports: str | None
+    ) -> None:
         self._database, self._form, self._coder = database, form, _Coder(database.names)
         self._found: list[Codes] = []
-        self._numbers: dict[str, dict[int, float]] = defaultdict(dict)
-        """For each field, its values by place in `_found`."""
-        self._in_brackets = False
+        self._numbers = Numbers(supports)
         for index, claim in enumerate(claims):
             checkpoint()
             try:
@@ -73,93 +80,47 @@ class Comparison:
                 raise RecipeError.about(f"found[{index}]", message) from None
             # Some miners list the empty set, or rules that start from it.
             if any(pattern) and not (form is Form.RULE and pattern[0] == BREAK):
-                for field, value in claim.numbers.items():
-                    self._numbers[field][len(self._found)] = value
+                self._numbers.add(len(self._found), claim)
                 self._found.append(pattern)
-                self._in_brackets = claim.in_brackets
 
     def _show(self, pattern: Codes) -> str:
         return self._form.show([self._coder.labels(part) for part in parts_of(pattern)])
 
-    def _unit(self, field: str, supports: str | None) -> str:
-        values = list(self._numbers[field].values())
-        if field.endswith("count"):
-            return "counts"
-        if field == "confidence":
-            return "percent" if self._in_brackets or max(values) > 1.5 else "shares"
-        if not supports and "count" in self._numbers and max(values) <= 1:
-            return "shares"  # R writes a share of 1 without a point.
-        return supports or unit_of(values, self._in_brackets)
-
-    def _misfits(self, key: Key, places: list[int], field: str, unit: str) -> dict[int, str]:
-        """What is wrong with one field, by the pattern's place in the key."""
-        counted = "count" if field == "confidence" else field.replace("support", "count")
-        if counted not in key.form.count_fields or (field == "confidence" and key.kind != "rules"):
-            return {}
-        counts, values = key.patterns.field(counted).tolist(), self._numbers[field]
-        bodies = key.patterns.field("antecedent_count").tolist() if field == "confidence" else None
-        measure, misfits = Measure.of(values.values(), unit), {}
-        for index, value in values.items():
-            checkpoint()
-            if (place := places[index]) < 0:
-                continue
-            count, whole = counts[place], bodies[place] if bodies else key.rows
-            if not measure.fits(value, count, whole):
-                name = field.replace("_", " ")
-                if unit == "counts":
-                    true = f"{count}" if counted == "count" else f"{counted} {count}"
-                else:
-                    sign = "%" if unit == "percent" else ""
-                    true = (
-                        f"{name} {measure.true_value(count, whole):.9g}{sign} ({count} of {whole})"
-                    )
-                misfits[place] = f"{self._show(self._found[index])} has {true}, not {value}"
-        return misfits
-
-    def _miscounted(
-        self, key: Key, places: list[int], supports: str | None
-    ) -> tuple[dict[int, str], list[Example]]:
-        """The miscounted patterns, and advice if they only seem so for want of the right unit."""
-        miscounted: dict[int, str] = {}
-        advice: list[Example] = []
-        for field in self._numbers:
-            misfits = self._misfits(key, places, field, self._unit(field, supports))
-            miscounted = misfits | miscounted
-            if misfits and field.endswith("support") and not advice:
-                fitting = (unit for unit in UNITS if not self._misfits(key, places, field, unit))
-                if unit := next(fitting, None):
-                    sentence = f"The supports are right if they are {unit}: set supports to {unit}"
-                    advice = [Example("wrong count", sentence)]
-        return miscounted, advice
-
-    def score(self, key: Key, supports: str | None) -> Score:
-        """The verdict. Its examples are the shortest patterns."""
+    def _places(self, key: Key) -> Ints:
+        """Where in the key each found pattern is, or -1."""
         expected: dict[Codes, int] = {}
         for block in key.blocks():
             expected.update(zip(key.patterns.to_tuples(block), block, strict=True))
-        places = [expected.get(pattern, -1) for pattern in self._found]
-        times = Counter(self._found)
-        is_found = np.zeros(len(key) + 1, np.bool_)  # The last is for all the extra ones.
-        is_found[places] = True
-        missing = np.flatnonzero(~is_found[:-1])
-        extra = {pattern for pattern, place in zip(self._found, places, strict=True) if place < 0}
-        miscounted, advice = self._miscounted(key, places, supports)
+        return np.fromiter(map(expected.get, self._found, repeat(-1)), np.int64, len(self._found))
 
-        def shortest(patterns: Iterable[Codes]) -> list[Codes]:
-            return heapq.nsmallest(_EXAMPLES, patterns, key=lambda p: (length_of(p), p))
+    def score(self, key: Key) -> Score:
+        """The verdict. Its examples are the shortest patterns."""
+        places = self._places(key)
+        times = np.bincount(places[places >= 0], minlength=len(key))
+        missing = np.flatnonzero(times == 0).tolist()
+        extra = Counter(compress(self._found, (places < 0).tolist()))
+        repeated = {pattern: count for pattern, count in extra.items() if count > 1}
+        for place in np.flatnonzero(times > 1)[:_EXAMPLES].tolist():
+            repeated[key.patterns.at(place)] = int(times[place])
+        miscounts, better_unit = self._numbers.check(key, places)
 
-        examples = [why_missing(key, place) for place in missing[:_EXAMPLES].tolist()]
-        examples += [why_extra(p, key, self._database, self._show) for p in shortest(extra)]
-        examples += [Example("wrong count", miscounted[p]) for p in sorted(miscounted)[:_EXAMPLES]]
-        examples += advice
-        for pattern in shortest(pattern for pattern, count in times.items() if count > 1):
-            sentence = f"{self._show(pattern)} is given {times[pattern]} times"
+        examples = [why_missing(key, place) for place in missing[:_EXAMPLES]]
+        examples += [why_extra(p, key, self._database, self._show) for p in _shortest(extra)]
+        for place in sorted(miscounts)[:_EXAMPLES]:
+            sentence = f"{self._show(key.patterns.at(place))} {miscounts[place]}"
+            examples.append(Example("wrong count", sentence))
+        if better_unit:
+            sentence = f"The supports are right as {better_unit}: set supports to {better_unit}"
+            examples.append(Example("wrong count", sentence))
+        for pattern in _shortest(repeated):
+            sentence = f"{self._show(pattern)} is given {repeated[pattern]} times"
             examples.append(Example("repeated", sentence))
+        hits = len(key) - len(missing)
         return Score.of(
-            hits=len(key) - len(missing),
+            hits=hits,
             examples=examples,
             missing=len(missing),
             extra=len(extra),
-            wrong_counts=len(miscounted),
-            repeated=len(self._found) - len(times),
+            wrong_counts=len(miscounts),
+            repeated=len(self._found) - hits - len(extra),
         )

@@ -30,6 +30,7 @@ class Database(ABC):
     """Whether its patterns are sequences, or else itemsets and rules."""
     rows: int
     names: Names
+    """Its labels ascend, so that the order of codes is the order of items."""
 
     @abstractmethod
     def highest_count(self) -> int:

@@ -3,8 +3,11 @@
 import json
 import os
 from collections.abc import Iterator
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from kddgen.compiled.stopping import checkpoint
 from kddgen.files.file import CSV, JSON, TEXT, Chunks, File, with_head
@@ -14,7 +17,7 @@ from kddgen.kinds.patterns.forms import Form
 from kddgen.kinds.patterns.names import Label
 from kddgen.kinds.patterns.request import KeyOptions, Written
 from kddgen.kinds.patterns.search import find
-from kddgen.kinds.patterns.table import BLOCK_PATTERNS, Codes, parts_of
+from kddgen.kinds.patterns.table import BLOCK_PATTERNS, BREAK, Codes, parts_of
 from kddgen.kinds.patterns.writing import Writer, csv_style, json_style, spmf_style
 from kddgen.recipes.base import Recipe
 
@@ -51,23 +54,27 @@ class Key:
         """A pattern's parts, with the items as the user knows them."""
         return [self.names.labels(part) for part in parts_of(pattern)]
 
-    def _columns(self, block: range) -> list[Any]:
+    def _columns(self, block: range) -> list[list[Any]]:
         """A list for each field."""
-        patterns = self.patterns.to_tuples(block)
+        offsets = self.patterns.offsets[block.start : block.stop + 1]
+        codes, offsets = self.patterns.codes[offsets[0] : offsets[-1]], offsets - offsets[0]
+        breaks = np.flatnonzero(codes == BREAK)
+        starts, ends = np.append(offsets[:-1], breaks + 1), np.append(offsets[1:], breaks)
+        starts, ends = np.sort(starts), np.sort(ends)
+        parts = self.names.of_runs(codes, starts, ends)
+        if self.form is Form.SEQUENCE:
+            firsts = np.searchsorted(starts, offsets).tolist()
+            columns = [[parts[first:stop] for first, stop in pairwise(firsts)]]
+        else:
+            columns = [parts[0::2], parts[1::2]] if self.form is Form.RULE else [parts]
         counts = [self.patterns.field(field) for field in self.form.count_fields]
-        numbers = [column[block.start : block.stop].tolist() for column in counts]
-        if self.form is Form.ITEMSET:
-            return [list(map(self.names.labels, patterns)), *numbers]
-        parts = list(map(self.labels, patterns))
-        return (
-            [*zip(*parts, strict=True), *numbers] if self.form is Form.RULE else [parts, *numbers]
-        )
+        return [*columns, *(column[block.start : block.stop].tolist() for column in counts)]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         fields = self.form.value
         for block in self.blocks():
-            for values in zip(*self._columns(block), strict=True):
-                yield dict(zip(fields, values, strict=True))
+            rows = zip(*self._columns(block), strict=True)
+            yield from map(dict, map(zip, repeat(fields), rows))
 
     def lines(self) -> list[str]:
         """Each pattern for a person to read, as `{1,2}: 3` or `{1} -> {2}: 3 of 4`."""
@@ -84,7 +91,7 @@ class Key:
         if not len(self):
             return pd.DataFrame(columns=list(self.form.value))
         columns = self._columns(range(len(self)))
-        return pd.DataFrame(dict(zip(self.form.value, map(list, columns), strict=True)))
+        return pd.DataFrame(dict(zip(self.form.value, columns, strict=True)))
 
     def _json(self) -> File:
         head = {

@@ -22,7 +22,7 @@ class Limits(NamedTuple):
 
     patterns: int = 5_000_000
     bytes: int = 2**31
-    work: int = 10**11
+    work: int = 2 * 10**10
     """In steps of roughly a nanosecond of one core."""
 
 

@@ -24,7 +24,7 @@ def length_of(pattern: Codes) -> int:
 
 def why_missing(key: Key, index: int) -> Example:
     """For a pattern of the key that was not found."""
-    [pattern] = key.patterns.to_tuples(range(index, index + 1))
+    pattern = key.patterns.at(index)
     count = int(key.patterns.counts[index])
     sentence = f"{key.form.show(key.labels(pattern))} is missing: it has {count}"
     edge = "exactly the threshold" if count == key.min_count else ""

@@ -40,6 +40,10 @@ class Patterns(NamedTuple):
         counts: Ints = getattr(self, f"{name}s")
         return counts
 
+    def at(self, place: int) -> Codes:
+        """One pattern."""
+        return tuple(self.codes[self.offsets[place] : self.offsets[place + 1]].tolist())
+
     def to_tuples(self, which: range) -> list[Codes]:
         """Some consecutive patterns."""
         offsets = self.offsets[which.start : which.stop + 1]

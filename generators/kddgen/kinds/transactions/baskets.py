@@ -10,7 +10,7 @@ from kddgen.compiled.arrays import Ids, Ints, starts_of
 from kddgen.engine.plan import rows_per_block
 from kddgen.engine.pool import map_blocks
 from kddgen.kinds.patterns.answers import Mineable
-from kddgen.kinds.patterns.names import Labels
+from kddgen.kinds.patterns.names import Labels, Names
 from kddgen.kinds.patterns.request import ItemsetOptions
 from kddgen.kinds.transactions.block import Block
 from kddgen.kinds.transactions.key.database import ItemsetDatabase
@@ -19,11 +19,14 @@ T = TypeVar("T")
 _SPARE_NUMBERS = 1 << 16
 
 
-def named_rows(blocks: Iterable[Block], names: Labels) -> Iterator[list[Any]]:
-    """Each row as a list of its items' names."""
-    labels = np.array([None, *names], object)
+def named_rows(blocks: Iterable[Block], labels: Labels | None) -> Iterator[list[Any]]:
+    """Each row as a list of its items' labels, or without labels of their numbers."""
+    names = labels and Names(len(labels), labels)
     for block in blocks:
-        yield from Block(block.offsets, labels[block.items]).to_lists()
+        offsets = block.offsets
+        yield from (
+            names.of_runs(block.items, offsets[:-1], offsets[1:]) if names else block.to_lists()
+        )
 
 
 def scan_block(block: Block, visit: Callable[[Block], T]) -> Iterator[T]:

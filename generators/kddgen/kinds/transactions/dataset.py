@@ -42,9 +42,7 @@ class Transactions(Dataset[TransactionsPlan], Mineable):
         return map_blocks(plan.block, plan.rows, self._block_rows(rows, plan.block_rows))
 
     def __iter__(self) -> Iterator[list[Any]]:
-        if self.plan.names is not None:
-            return named_rows(self.blocks(), self.plan.names)
-        return (row for block in self.blocks() for row in block.to_lists())
+        return named_rows(self.blocks(), self.plan.names)
 
     def __len__(self) -> int:
         return self.shape[0]

@@ -9,7 +9,7 @@ from kddgen.kinds.patterns.request import ItemsetOptions
 from kddgen.kinds.transactions.dataset import Transactions
 from kddgen.kinds.transactions.formats import FORMATS
 from kddgen.kinds.transactions.plan import TransactionsPlan
-from kddgen.kinds.transactions.reading import read_transactions
+from kddgen.kinds.transactions.reading import BasketOptions, read_transactions
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,6 +35,6 @@ _KEY, _SCORER = questions(
         "SPMF's output": {"kind": "closed", "top": 5, "found": "1 #SUP: 50\n1 2 #SUP: 30\n"},
     },
 )
-_ANY_FILE = Reader(recognises=lambda path: True, read=read_transactions)
+_ANY_FILE = Reader(recognises=lambda path: True, read=read_transactions, options=BasketOptions)
 
 TRANSACTIONS = Kind("transactions", FORMATS, Transactions, _draw, _KEY, _SCORER, _ANY_FILE)

@@ -13,8 +13,8 @@ Parts: TypeAlias = list[Collection[Any]]
 
 _SPELLINGS = {
     "pattern": "items itemset itemsets pattern patterns elements sequence rule rules",
-    "antecedent": "antecedent antecedents lhs",
-    "consequent": "consequent consequents rhs",
+    "antecedent": "antecedent antecedents lhs items_base",
+    "consequent": "consequent consequents rhs items_add",
     "count": "count freq frequency count_full",
     "support": "support supp sup",
     "antecedent_count": "antecedent_count count_lhs",

@@ -6,11 +6,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 UNITS = ("counts", "shares", "percent")
-_FEWEST_DECIMALS = 3
-"""A share is never taken to be rounded more than this, since 1.0 is no way to write 24 of 25."""
-_FLOAT_ERROR = 1e-12
-_SINGLE_DIGITS = 7
-"""Digits past these may be the noise of a 32-bit float."""
+_SCALES = {"shares": 1, "percent": 100}
+_FEWEST_DECIMALS, _USUAL_DECIMALS = 3, 6
+"""A share is never taken to be rounded more than the first: 1.0 is no way to write 24 of 25. If
+every share is a whole number of rows, nothing shows that it was rounded more than the second."""
+_FLOAT_ERROR, _SINGLE_ERROR = 1e-12, 1e-6
+"""What a few operations leave of relative error, with 64 bits and with 32."""
 
 
 def unit_of(values: list[float], in_brackets: bool) -> str:
@@ -22,38 +23,51 @@ def unit_of(values: list[float], in_brackets: bool) -> str:
     return "counts" if all(value % 1 == 0 for value in values) else "percent"
 
 
+def _in_rows(value: float, unit: str, whole: int) -> float:
+    return value * whole / _SCALES[unit]
+
+
+def _is_whole(rows: float) -> bool:
+    return abs(rows - round(rows)) <= abs(rows) * _FLOAT_ERROR
+
+
 class Measure(NamedTuple):
     """How one field of a result is written."""
 
     unit: str
-    decimals: int
-    digits: int
+    decimals: int = 0
+    digits: int = 0
     """The most decimals, and the most significant digits, of any of its values."""
+    fewest_decimals: int = 0
 
     @classmethod
-    def of(cls, values: Iterable[float], unit: str) -> "Measure":
-        """Values are rounded alike, so the longest shows how far."""
-        decimals, digits = _FEWEST_DECIMALS - (2 if unit == "percent" else 0), 1
-        for value in filter(math.isfinite, set(values) if unit != "counts" else ()):
+    def of(cls, unit: str, values: Iterable[tuple[float, int]]) -> "Measure":
+        """For values, each with the rows of which it is a share. They are rounded alike, so the
+        longest shows how far."""
+        if unit == "counts":
+            return cls(unit)
+        decimals, digits, fewest = 0, 1, _USUAL_DECIMALS
+        for value, whole in set(values):
+            if abs(value) > _SCALES[unit]:
+                continue
             _, own_digits, exponent = Decimal(repr(value)).normalize().as_tuple()
             decimals, digits = max(decimals, -int(exponent)), max(digits, len(own_digits))
-        return cls(unit, decimals, digits)
+            if not _is_whole(_in_rows(value, unit, whole)):
+                fewest = _FEWEST_DECIMALS
+        return cls(unit, decimals, digits, fewest - (2 if unit == "percent" else 0))
 
     def true_value(self, count: int, whole: int) -> float:
         """A count out of `whole` rows, in this unit."""
-        if self.unit == "counts":
-            return count
-        return count * (100 if self.unit == "percent" else 1) / whole
+        return count if self.unit == "counts" else count * _SCALES[self.unit] / whole
 
     def fits(self, value: float, count: int, whole: int) -> bool:
         """Whether the value is the true one, or that rounded as the others are."""
         true = self.true_value(count, whole)
         if value == true or self.unit == "counts":
             return value == true
-        error, one_row = abs(value - true), self.true_value(1, whole)
-        if error < one_row / 2 and error <= true * 10.0 ** (1 - _SINGLE_DIGITS):
+        error = abs(value - true)
+        if _in_rows(error, self.unit, whole) < 0.5 and error <= true * _SINGLE_ERROR:
             return True
-        by_digits = math.floor(math.log10(true)) + 1 - self.digits
-        coarsest = (2 if self.unit == "percent" else 0) - _FEWEST_DECIMALS
-        last_place = min(max(by_digits, -self.decimals), coarsest)
-        return error <= 10.0**last_place / 2 + true * _FLOAT_ERROR
+        by_digits = self.digits - 1 - math.floor(math.log10(true))
+        decimals = max(min(by_digits, self.decimals), self.fewest_decimals)
+        return error <= 10.0**-decimals / 2 + true * _FLOAT_ERROR

@@ -13,6 +13,7 @@ _ITEM_NUMBER = re.compile(r"-?\d{1,30}")
 _PLAIN = re.compile(r"[0-9 \t]*")
 _WRAPPED = re.compile(r"(?:frozenset|set)?(?:\(\{(.*)\}\)|\{(.*)\}|\[(.*)\]|\((.*)\))", re.DOTALL)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_QUOTED_LIST = re.compile(rf"(?:(?:np\.str_\()?(?:{_QUOTED.pattern})\)?[,\s]*+)++")
 _NUMPY_NUMBER = re.compile(r"np\.u?int\d\d?\((-?\d+)\)")
 _ELEMENT = re.compile(r"[\[{(][^\[\]{}()]*+[\]})]")
 _ARROW = re.compile(r"(?:^|\s)(==>|=>|->|<-)(?:\s|$)")
@@ -67,7 +68,7 @@ class Notation:
         words = self._words(text := text.strip())
         if not all(map(self.is_name, words)) and (wrapped := _WRAPPED.fullmatch(text)):
             inner = wrapped[wrapped.lastindex or 0].strip()
-            if inner.startswith(("'", '"', "np.str_(")):
+            if _QUOTED_LIST.fullmatch(inner):
                 return list(map(_unquoted, _QUOTED.findall(inner)))
             words = self._words(inner)
         for word in words:

@@ -39,6 +39,10 @@ def _record(entry: Any) -> Mapping[Any, Any] | None:
     return None if is_many(entry) else getattr(entry, "__dict__", None)
 
 
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return all(isinstance(value, Real) for value in values)
+
+
 def _of_rule(entry: Any, notation: Notation) -> Claim:
     """Two sides and then a support, a confidence, or both. pyfim puts its lone consequent first."""
     if not isinstance(entry, tuple | list) or len(entry) < 2:
@@ -53,9 +57,9 @@ def _of_rule(entry: Any, notation: Notation) -> Claim:
 
 
 def _of_pattern(entry: Any, notation: Notation) -> Claim:
-    """A pattern alone, or paired with its support on either side."""
-    if isinstance(entry, tuple | list) and len(entry) == 2:
-        for pattern, support in (entry, entry[::-1]):
+    """A pattern alone, or paired with its support on either side. More measures may follow."""
+    if isinstance(entry, tuple | list) and len(entry) >= 2 and _are_numbers(entry[2:]):
+        for pattern, support in (entry[:2], entry[1::-1]):
             if (is_many(pattern) or isinstance(pattern, str)) and isinstance(support, Real):
                 return claim(parts_of_value(pattern, notation), [("support", support)])
     if not is_many(entry) and not isinstance(entry, str):

@@ -32,11 +32,13 @@ def _layout(ending: str, example: str, in_brackets: bool = False) -> _Layout:
     return _Layout(re.compile(expanded + "$"), example, in_brackets)
 
 
-_SPMF = _layout(r"#SUP: ?<support>(?: #CONF: ?<confidence>)?(?: {1,3}#[A-Z]+:[^#]*+)*+", "#SUP: 4")
+_SPMF = _layout(
+    r"#SUP: *+<support>(?: ++#CONF: *+<confidence>)?(?: ++#(?!SUP|CONF)[A-Z]++:.*)?", "#SUP: 4"
+)
 _BARE = _layout("", "no number")
 _OF_RULES = (
     _SPMF,
-    _layout(r"\(<antecedent_support>, <confidence>\)", "(75, 100)", in_brackets=True),
+    _layout(r"\(<antecedent_support>, ?<confidence>\)", "(75, 100)", in_brackets=True),
     _layout(r": ?<support> ?: ?<confidence>", ": 3 : 0.75"),
 )
 _OF_OTHERS = (_SPMF, _layout(r"\( ?<support> ?\)", "(4)", True), _layout(r": ?<support>", ":4"))

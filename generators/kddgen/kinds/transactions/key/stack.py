@@ -15,6 +15,8 @@ END = 2**31 - 1
 """Ends a row. Items are ranks from 0, the commonest first, and ascend in a row."""
 _ROWS_PER_LISTED_ITEM = 512
 """Intersecting the bits of so many rows takes about as long as visiting one item in a list."""
+_MOST_MOVES = 64
+"""The order of entries decides only speed, so sorting them must never cost much."""
 
 
 def _record(*fields: str) -> np.dtype[Any]:
@@ -80,8 +82,8 @@ def suits_bitsets(rows: int, items: int, occurrences: int, min_count: int) -> bo
 @inline
 def insert_entry(entries: Records, first: int, end: int, item: int, count: int, start: int) -> None:
     """Add an entry, keeping counts descending, so that the rarest item has the most to follow."""
-    at = end
-    while at > first and entries[at - 1]["count"] < count:
+    at, nearest = end, max(first, end - _MOST_MOVES)
+    while at > nearest and entries[at - 1]["count"] < count:
         entries[at] = entries[at - 1]
         at -= 1
     entries[at]["item"], entries[at]["count"], entries[at]["start"] = item, count, start
