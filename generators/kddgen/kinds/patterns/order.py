@@ -71,9 +71,9 @@ def _pack(
 
 
 @kernel
-def _unpack(digits: Words, order: Ints, bits: int, step: int, offsets: Ints, codes: Ids) -> None:
-    """Write patterns from `offsets[0]` on, into zeros. No pattern ends with a BREAK."""
-    end = offsets[0]
+def _unpack(digits: Words, order: Ints, bits: int, step: int, ends: Ints, codes: Ids) -> None:
+    """Write the patterns into zeros, and where each ends. No pattern ends with a BREAK."""
+    end = 0
     for index in range(len(order)):
         at = end
         for digit in range(len(digits)):
@@ -85,7 +85,7 @@ def _unpack(digits: Words, order: Ints, bits: int, step: int, offsets: Ints, cod
                 word <<= u64(bits)
                 end = at + taken + 1
             at += step
-        offsets[index + 1] = end
+        ends[index] = end
 
 
 def _order(digits: Words) -> Ints:
@@ -121,7 +121,7 @@ def in_order(patterns: Patterns) -> Patterns:
     digits, origins = np.zeros(starts[-1], np.uint64), np.empty(patterns.size, np.int32)
     _pack(patterns.offsets, patterns.codes, lengths, groups, groups.firsts.copy(), digits, origins)
     offsets, codes = np.empty_like(patterns.offsets), np.zeros(len(patterns.codes), np.int32)
-    offsets[groups.firsts] = code_starts
+    offsets[0] = 0
     numbers = [None if field is None else np.empty_like(field) for field in patterns.numbers]
     largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
 
@@ -130,7 +130,10 @@ def in_order(patterns: Patterns) -> Patterns:
             own = digits[starts[length] : starts[length + 1]].reshape(-1, sizes[length])
             first, stop = groups.firsts[length : length + 2]
             order = _order(own)
-            _unpack(own, order, bits, steps[length], offsets[first:], codes)
+            ends = offsets[first + 1 : stop + 1]
+            own_codes = codes[code_starts[length] : code_starts[length + 1]]
+            _unpack(own, order, bits, steps[length], ends, own_codes)
+            ends += code_starts[length]
             places = origins[first:stop][order].astype(np.int64)
             for field, out in zip(patterns.numbers, numbers, strict=True):
                 if field is not None and out is not None:

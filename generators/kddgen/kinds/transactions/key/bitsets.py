@@ -47,16 +47,16 @@ def _is_new(stack: Stack, depth: int, own: int, count: int) -> tuple[bool, int]:
 
     If one is, the same closed itemsets are found in that item's subtree.
     """
-    width, skipped = stack.levels[depth]["width"], 0
+    width, skipped = stack.levels[depth].width, 0
     while not stack.words[own + skipped]:
         skipped += 1
     work = skipped
-    while depth >= 0 and stack.levels[depth]["width"]:
+    while depth >= 0 and stack.levels[depth].width:
         level = stack.levels[depth]
-        for entry in stack.entries[level["cursor"] + 1 : level["end"]]:
+        for entry in stack.entries[level.cursor + 1 : level.end]:
             work += 1
-            if entry["count"] >= count:
-                is_within, cost = _is_within(stack.words, own, entry["start"], skipped, width)
+            if entry.count >= count:
+                is_within, cost = _is_within(stack.words, own, entry.start, skipped, width)
                 work += cost
                 if is_within:
                     return False, work
@@ -70,14 +70,14 @@ def _highest_later(goal: Goal, stack: Stack, depth: int, own: int, above: int) -
 
     For maximal itemsets, any frequent count will do.
     """
-    width, spare, work = stack.levels[depth]["width"], stack.levels[depth + 1]["words"], 0
-    while depth >= 0 and stack.levels[depth]["width"]:
+    width, spare, work = stack.levels[depth].width, stack.levels[depth + 1].words, 0
+    while depth >= 0 and stack.levels[depth].width:
         level = stack.levels[depth]
-        for entry in stack.entries[level["cursor"] + 1 : level["end"]]:
+        for entry in stack.entries[level.cursor + 1 : level.end]:
             if goal.mode == MAXIMAL and above >= goal.min_count:
                 return above, work
-            if entry["count"] > above:
-                above = max(above, _intersect(stack.words, own, entry["start"], spare, width))
+            if entry.count > above:
+                above = max(above, _intersect(stack.words, own, entry.start, spare, width))
                 work += _pass_work(width)
         depth -= 1
     return above, work
@@ -90,12 +90,12 @@ def _look_ahead(goal: Goal, stack: Stack, depth: int) -> tuple[int, int]:
     If that is frequent, nothing else in the subtree can be maximal.
     """
     below, entries = stack.levels[depth + 1], stack.entries
-    rows, count = entries[below["cursor"]]["start"], entries[below["cursor"]]["count"]
-    for index in range(below["cursor"] - 1, below["first"] - 1, -1):
+    rows, count = entries[below.cursor].start, entries[below.cursor].count
+    for index in range(below.cursor - 1, below.first - 1, -1):
         if count < goal.min_count:
             break
-        out = below["words"] + (1 + index % 2) * below["width"]
-        count = _intersect(stack.words, rows, entries[index]["start"], out, below["width"])
+        out = below.words + (1 + index % 2) * below.width
+        count = _intersect(stack.words, rows, entries[index].start, out, below.width)
         rows = out
     return rows, count
 
@@ -107,22 +107,22 @@ def extend_in_bitsets(goal: Goal, stack: Stack, depth: int) -> tuple[bool, int, 
     Returns whether the itemset is new, its count, the count above it, and the work.
     """
     level, below, entries = stack.levels[depth], stack.levels[depth + 1], stack.entries
-    own, count = entries[level["cursor"]]["start"], entries[level["cursor"]]["count"]
-    width, first, work = level["width"], below["first"], 0
+    own, count = entries[level.cursor].start, entries[level.cursor].count
+    width, first, work = level.width, below.first, 0
     if goal.mode != FREQUENT:
         is_new, work = _is_new(stack, depth, own, count)
         if not is_new:
             return False, count, 0, work
-    end, out, above = first, below["words"], 0
-    for entry in entries[level["first"] : level["cursor"]]:
-        shared = _intersect(stack.words, own, entry["start"], out, width)
+    end, out, above = first, below.words, 0
+    for entry in entries[level.first : level.cursor]:
+        shared = _intersect(stack.words, own, entry.start, out, width)
         if shared == count:
-            add_perfect(stack, depth + 1, entry["item"])
+            add_perfect(stack, depth + 1, entry.item)
         elif shared >= goal.min_count:
-            insert_entry(entries, first, end, entry["item"], shared, out)
+            insert_entry(entries, first, end, entry.item, shared, out)
             end, out, above = end + 1, out + width, max(above, shared)
-    below["cursor"], below["end"], below["words"] = end - 1, end, out
-    work += (level["cursor"] - level["first"]) * _pass_work(width)
+    below.cursor, below.end, below.words = end - 1, end, out
+    work += (level.cursor - level.first) * _pass_work(width)
     if goal.mode == FREQUENT or goal.mode == CLOSED:
         return True, count, above, work
     if goal.mode == MAXIMAL and end > first:
@@ -130,7 +130,7 @@ def extend_in_bitsets(goal: Goal, stack: Stack, depth: int) -> tuple[bool, int, 
         work += (end - first) * _pass_work(width)
         if together >= goal.min_count:
             for entry in entries[first:end]:
-                add_perfect(stack, depth + 1, entry["item"])
-            below["cursor"], own, count, above = first - 1, rows, together, 0
+                add_perfect(stack, depth + 1, entry.item)
+            below.cursor, own, count, above = first - 1, rows, together, 0
     above, cost = _highest_later(goal, stack, depth, own, above)
     return True, count, above, work + cost

@@ -26,8 +26,8 @@ def _measure(families: Records, max_length: int) -> tuple[int, int, int]:
     """The number of itemsets, the sum of their lengths, and the comparisons that sort them."""
     itemsets = codes = comparisons = 0
     for family in families:
-        required, ways = family["required"], 1
-        optional = family["size"] - required
+        required, ways = family.required, 1
+        optional = family.size - required
         comparisons += required * required
         for taken in range(min(optional, max_length - required) + 1):
             if taken:
@@ -56,7 +56,7 @@ def _expand(families: Records, members: Ids, max_length: int, nexts: Ids, out: _
     offsets, codes = out.offsets, out.codes
     made = first = 0
     for family in families:
-        required, last, parent = family["required"], first + family["size"], made
+        required, last, parent = family.required, first + family.size, made
         if required:
             put_sorted(members, first, required, codes, offsets[made])
             offsets[made + 1], nexts[made] = offsets[made] + required, first + required
@@ -68,7 +68,7 @@ def _expand(families: Records, members: Ids, max_length: int, nexts: Ids, out: _
                 made += 1
         while parent < made:
             start, end = offsets[parent], offsets[parent + 1]
-            out.counts[parent] = family["count"]
+            out.counts[parent] = family.count
             if end - start < max_length:
                 for member in range(nexts[parent], last):
                     _copy_with(codes, start, end, members[member], offsets[made])

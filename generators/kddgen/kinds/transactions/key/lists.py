@@ -50,9 +50,9 @@ def extend_in_lists(source: Ids, goal: Goal, stack: Stack, depth: int) -> tuple[
         stack.tallies,
         stack.seen,
     )
-    entry = entries[stack.levels[depth]["cursor"]]
-    added, count = entry["item"], entry["count"]
-    rows = source[entry["start"] : entry["start"] + count]
+    entry = entries[stack.levels[depth].cursor]
+    added, count = entry.item, entry.count
+    rows = source[entry.start : entry.start + count]
     distinct, work = _tally(source, rows, _bound(goal, added), tallies, seen)
     is_new, frequent, earlier = True, 0, 0
     for index in range(distinct):
@@ -67,16 +67,16 @@ def extend_in_lists(source: Ids, goal: Goal, stack: Stack, depth: int) -> tuple[
         elif tallies[item] == count and item > added:
             is_new = False
         tallies[item] = 0
-    below["end"], above = below["first"] + earlier, 0
+    below.end, above = below.first + earlier, 0
     for item in seen[:frequent]:
         if item < added:
-            below["cursor"] += 1
-            at = below["cursor"]
+            below.cursor += 1
+            at = below.cursor
         else:
-            at = below["end"]
-            below["end"] += 1
-        entries[at]["item"], entries[at]["count"] = item, tallies[item]
-        above = max(above, entries[at]["count"])
+            at = below.end
+            below.end += 1
+        entries[at].item, entries[at].count = item, tallies[item]
+        above = max(above, entries[at].count)
         tallies[item] = 0
     return is_new, above, work + 2 * distinct
 
@@ -85,10 +85,10 @@ def extend_in_lists(source: Ids, goal: Goal, stack: Stack, depth: int) -> tuple[
 def _deliver_lists(source: Ids, rows: Ids, bound: int, stack: Stack, depth: int) -> None:
     """Give each entry the starts of its rows, and copy the rows with the entries' items alone."""
     below, cells, places = stack.levels[depth + 1], stack.cells, stack.tallies
-    end = below["cells"]
-    for entry in stack.entries[below["first"] : below["end"]]:
-        places[entry["item"]] = entry["start"] = end
-        end += entry["count"]
+    end = below.cells
+    for entry in stack.entries[below.first : below.end]:
+        places[entry.item] = entry.start = end
+        end += entry.count
     for row in rows:
         start, at = end, i64(row)
         while source[u64(at)] < bound:
@@ -101,22 +101,22 @@ def _deliver_lists(source: Ids, rows: Ids, bound: int, stack: Stack, depth: int)
             at += 1
         cells[u64(end)] = END
         end += 1
-    below["cells"] = end
+    below.cells = end
 
 
 @inline
 def _deliver_bitsets(source: Ids, rows: Ids, bound: int, stack: Stack, depth: int) -> None:
     """Give each entry a bitset of its rows. Bits of other items go to a spare one, at place 0."""
     below, entries, places = stack.levels[depth + 1], stack.entries, stack.tallies
-    first, width = below["first"], below["width"]
+    first, width = below.first, below.width
     end = width
-    for index in range(first, below["end"]):
-        item, count = entries[index]["item"], entries[index]["count"]
-        place_from = first if index <= below["cursor"] else index
-        insert_entry(entries, place_from, index, item, count, below["words"] + end)
+    for index in range(first, below.end):
+        item, count = entries[index].item, entries[index].count
+        place_from = first if index <= below.cursor else index
+        insert_entry(entries, place_from, index, item, count, below.words + end)
         places[item] = end
         end += width
-    words = stack.words[below["words"] : below["words"] + end]
+    words = stack.words[below.words : below.words + end]
     for index in range(end):
         words[index] = 0
     for index in range(len(rows)):
@@ -124,33 +124,33 @@ def _deliver_bitsets(source: Ids, rows: Ids, bound: int, stack: Stack, depth: in
         while source[u64(at)] < bound:
             words[u64(places[u64(source[u64(at)])] + word)] |= bit
             at += 1
-    below["words"] += end
+    below.words += end
 
 
 @subroutine
 def deliver_rows(source: Ids, goal: Goal, stack: Stack, depth: int) -> bool:
     """Give the next level its rows. If there is no room, ask for it, and return False."""
     below, status = stack.levels[depth + 1], stack.status[0]
-    entries = stack.entries[below["first"] : below["end"]]
+    entries = stack.entries[below.first : below.end]
     if goal.mode == FREQUENT and (len(entries) == 1 or depth + 2 == goal.max_length):
-        below["width"] = 1  # Nothing will be added to these entries, so no bit is read.
+        below.width = 1  # Nothing will be added to these entries, so no bit is read.
         return True
-    entry = stack.entries[stack.levels[depth]["cursor"]]
-    rows = source[entry["start"] : entry["start"] + entry["count"]]
-    bound, occurrences = _bound(goal, entry["item"]), 0
+    entry = stack.entries[stack.levels[depth].cursor]
+    rows = source[entry.start : entry.start + entry.count]
+    bound, occurrences = _bound(goal, entry.item), 0
     for each in entries:
-        occurrences += each["count"]
+        occurrences += each.count
     if suits_bitsets(len(rows), len(entries), occurrences, goal.min_count):
-        below["width"] = (len(rows) + 63) // 64
-        status["words"] = below["words"] + (len(entries) + 1) * below["width"]
-        if status["words"] > len(stack.words):
+        below.width = (len(rows) + 63) // 64
+        status.words = below.words + (len(entries) + 1) * below.width
+        if status.words > len(stack.words):
             return False
         _deliver_bitsets(source, rows, bound, stack, depth)
     else:
-        status["cells"] = below["cells"] + 2 * occurrences + len(rows)
-        if status["cells"] > len(stack.cells):
+        status.cells = below.cells + 2 * occurrences + len(rows)
+        if status.cells > len(stack.cells):
             return False
         _deliver_lists(source, rows, bound, stack, depth)
     for each in entries:
-        stack.tallies[each["item"]] = 0
+        stack.tallies[each.item] = 0
     return True

@@ -83,17 +83,17 @@ def suits_bitsets(rows: int, items: int, occurrences: int, min_count: int) -> bo
 def insert_entry(entries: Records, first: int, end: int, item: int, count: int, start: int) -> None:
     """Add an entry, keeping counts descending, so that the rarest item has the most to follow."""
     at, nearest = end, max(first, end - _MOST_MOVES)
-    while at > nearest and entries[at - 1]["count"] < count:
+    while at > nearest and entries[at - 1].count < count:
         entries[at] = entries[at - 1]
         at -= 1
-    entries[at]["item"], entries[at]["count"], entries[at]["start"] = item, count, start
+    entries[at].item, entries[at].count, entries[at].start = item, count, start
 
 
 @inline
 def add_perfect(stack: Stack, depth: int, item: int) -> None:
     """Note that the item is in every row of the level's itemset."""
-    stack.perfect[stack.levels[depth]["perfect"]] = stack.codes[item]
-    stack.levels[depth]["perfect"] += 1
+    stack.perfect[stack.levels[depth].perfect] = stack.codes[item]
+    stack.levels[depth].perfect += 1
 
 
 @inline
