@@ -4,8 +4,6 @@ import re
 import subprocess
 from pathlib import Path
 
-import numpy as np
-
 import kddgen
 from support import download, need, need_program, unzip
 
@@ -18,38 +16,41 @@ def java(jar, main, *words):
     )
 
 
-def elki_clusters(folder):
-    """ELKI counts rows and dimensions from 1."""
-    for file in sorted(folder.glob("cluster*.txt")):
-        text = file.read_text()
-        if subspace := re.search(r"Dimensions: \[([\d, ]+)\]", text):
-            yield {
-                "points": [int(row) - 1 for row in re.findall(r"^ID=(\d+)", text, re.MULTILINE)],
-                "dimensions": [int(index) - 1 for index in subspace[1].split(",")],
-            }
+def elki(folder, points, *words):
+    """Runs an algorithm on a dataset's ARFF file, and gives the dataset and ELKI's output."""
+    recipe = {"points": points, "dimensions": 10, "subspaces": [[300, 3, 1, 1]] * 3, "seed": 1}
+    (folder / "data.arff").write_bytes(
+        unzip(download("subspace", **recipe, format="arff"))["data.arff"]
+    )
+    output = java(
+        "elki.jar",
+        "de.lmu.ifi.dbs.elki.application.KDDCLIApplication",
+        *("-dbc.in", folder / "data.arff", "-dbc.parser", "ArffParser"),
+        *("-resulthandler", "ResultWriter", *words),
+    )
+    return kddgen.make_subspace(**recipe), output
 
 
 def test_elki_recovers_the_planted_subspaces(tmp_path):
-    recipe = {"points": 900, "dimensions": 10, "subspaces": [[300, 3, 1, 1]] * 3, "seed": 1}
-    (tmp_path / "data.arff").write_bytes(
-        unzip(download("subspace", **recipe, format="arff"))["data.arff"]
-    )
-    java(
-        "elki.jar",
-        "de.lmu.ifi.dbs.elki.application.KDDCLIApplication",
-        *("-dbc.in", tmp_path / "data.arff", "-dbc.parser", "ArffParser"),
+    dataset, _ = elki(
+        tmp_path,
+        900,
         *("-algorithm", "clustering.subspace.PROCLUS", "-proclus.seed", 1),
-        *("-projectedclustering.k", 3, "-projectedclustering.l", 3),
-        *("-resulthandler", "ResultWriter", "-out", tmp_path / "out"),
+        *("-projectedclustering.k", 3, "-projectedclustering.l", 3, "-out", tmp_path / "out"),
     )
-    dataset, found = kddgen.make_subspace(**recipe), list(elki_clusters(tmp_path / "out"))
-    planted = [subspace["dimensions"] for subspace in dataset.manifest["truth"]["subspaces"]]
-    assert sorted(cluster["dimensions"] for cluster in found) == sorted(planted)
-    scores = dataset.score(found)
+    scores = dataset.score(tmp_path / "out", matches=True)
     assert scores["e4sc"] > 0.95 > 0.1 > scores["ce"]
-    order = np.random.default_rng(1).permutation(900)
-    shuffled = dataset.score([cluster | {"points": order[cluster["points"]]} for cluster in found])
-    assert shuffled["e4sc"] < 0.45 < 0.7 < shuffled["ce"]
+    assert not any(m["missing_dimensions"] + m["extra_dimensions"] for m in scores["matches"])
+    other = kddgen.make_subspace(**dataset.manifest["recipe"] | {"seed": 2}).score(tmp_path / "out")
+    assert other["e4sc"] < 0.45 < 0.7 < other["ce"]
+
+
+def test_elkis_standard_output_with_noise(tmp_path):
+    dish = ("-algorithm", "clustering.subspace.DiSH", "-dish.epsilon", 3, "-dish.mu", 100)
+    dataset, output = elki(tmp_path, 1000, *dish)
+    assert "Dimensions: []" in output
+    scores = dataset.score(output)
+    assert min(scores["e4sc"], scores["ari"]) > 0.9
 
 
 def test_weka_finds_the_planted_rule_and_no_absent_items(tmp_path):

@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import itertools
 import json
@@ -16,7 +17,7 @@ import kddgen
 from kddgen.kinds.matrices.scoring.clustering import Clustering
 from kddgen.kinds.matrices.scoring.measures import compare
 from kddgen.kinds.matrices.scoring.request import ScoreRequest
-from kddgen.kinds.matrices.scoring.truth import TrueClusters, score
+from kddgen.kinds.matrices.scoring.truth import score
 
 PERFECT = {"ce": 0, "rnia": 0, "e4sc": 1, "f1": 1, "f1_merged": 1, "ari": 1, "nmi": 1}
 WORST = {name: 1 - best for name, best in PERFECT.items()}
@@ -256,6 +257,28 @@ def test_refusals(matrix, found, fields, words):
     assert words in str(caught.value)
 
 
+WORD = st.sampled_from(
+    [*'01 \n,;"#[]', "DIM=4", "1 1 0 0 ", "# Cluster: c\n", "ID=", "x", "9" * 30, "²"]
+)
+TEXT = st.lists(WORD, max_size=30).map("".join)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-1, 3) | st.integers() | st.floats() | TEXT,
+    lambda inner: (
+        st.lists(inner, max_size=4)
+        | inner.map(lambda value: [value] * 12)
+        | st.dictionaries(st.sampled_from(["points", "dimensions", "found", "recipe"]), inner)
+    ),
+    max_leaves=12,
+)
+
+
+@given(VALUES)
+def test_any_request_is_scored_or_refused(matrix, found):
+    with contextlib.suppress(kddgen.RecipeError):
+        scores = score(matrix.plan, ScoreRequest.parse({"found": found, "matches": True}))
+        assert 0 <= scores.rnia <= scores.ce <= 1
+
+
 def test_a_score_needs_the_seed():
     with pytest.raises(kddgen.RecipeError, match="seed is required"):
         kddgen.score_subspace({"preset": "figure1"}, [])
@@ -336,7 +359,7 @@ def test_elkis_noise_is_no_cluster(matrix, tmp_path):
 @pytest.mark.parametrize("title", ["DIM=4;FILE=t.arff\n", "A TITLE\n", ""])
 def test_a_true_file_as_the_truth(tmp_path, title):
     (tmp_path / "t.true").write_text(title + TRUE)
-    truth, two = TrueClusters(tmp_path / "t.true"), CLUSTERS[:2]
+    truth, two = kddgen.read_clusters(tmp_path / "t.true"), CLUSTERS[:2]
     assert truth.score((ROWS, COLUMNS)) == PERFECT
     assert truth.score(LABELS + [-1] * 8)["ari"] == 1
 

@@ -12,10 +12,15 @@ Sparse: TypeAlias = Any
 """A scipy sparse array in compressed rows."""
 
 
+def _index_type(*sizes: int) -> type[np.signedinteger[Any]]:
+    return np.int32 if max(sizes) < 2**31 else np.int64
+
+
 def incidence(lists: Sequence[Ints], width: int) -> Sparse:
     """A 0/1 matrix with a row for each list. An index that is repeated counts once."""
-    offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
-    indexes = np.concatenate([np.empty(0, np.int64), *lists])
+    index = _index_type(width, len(lists), sum(map(len, lists)))
+    offsets = np.cumsum([0, *map(len, lists)], dtype=index)
+    indexes = np.concatenate([np.empty(0, index), *lists], dtype=index)
     matrix = sparse.csr_array((np.ones(len(indexes), bool), indexes, offsets), (len(lists), width))
     matrix.sum_duplicates()
     return matrix
@@ -49,10 +54,10 @@ class Clustering(NamedTuple):
     @classmethod
     def of_partition(cls, names: Sequence[Any], cluster_of: Ints, dimensions: int) -> Self:
         """From each point's cluster, or -1 for noise. The clusters have all dimensions."""
-        is_member = cluster_of >= 0
-        offsets = np.zeros(len(cluster_of) + 1, np.int64)
+        is_member, index = cluster_of >= 0, _index_type(len(cluster_of))
+        offsets = np.zeros(len(cluster_of) + 1, index)
         np.cumsum(is_member, out=offsets[1:])
-        parts = (np.ones(offsets[-1], bool), cluster_of[is_member], offsets)
+        parts = (np.ones(offsets[-1], bool), cluster_of.astype(index)[is_member], offsets)
         members = sparse.csr_array(parts, (len(cluster_of), len(names)))
         everything = incidence([np.arange(dimensions, dtype=np.int64)], dimensions)
         return cls(names, members, everything, np.zeros(len(names), np.int64))

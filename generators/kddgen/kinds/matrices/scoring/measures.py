@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from kddgen.compiled.arrays import Floats, Ints
 from kddgen.kinds.matrices.scoring.clustering import Clustering, Sparse
 from kddgen.kinds.matrices.scoring.numbering import renumber
-from kddgen.kinds.matrices.scoring.overlap import Overlap, alike_rows
+from kddgen.kinds.matrices.scoring.overlap import Overlap
 from kddgen.kinds.matrices.scoring.request import Match, Scores
 
 
@@ -79,8 +79,13 @@ def _merged_f1(overlap: Overlap, assigned: Ints) -> float:
     merged = (overlap.found.cohorts @ merging).sign()
     shared = merged.multiply(true.cohorts).T @ overlap.sizes
     f1 = 2 * shared / (merged.T @ overlap.sizes + true.points)
-    distinct, _ = alike_rows(true.cohorts.T.tocsr())  # Clusters of the same points are one class.
-    return float(f1[distinct].mean())
+    by_cluster = true.cohorts.tocsc()
+    classes: dict[bytes, float] = {}  # Clusters of the same points are one class.
+    for cohorts, value in zip(
+        np.split(by_cluster.indices, by_cluster.indptr[1:-1]), f1, strict=True
+    ):
+        classes.setdefault(cohorts.tobytes(), value)
+    return math.fsum(classes.values()) / len(classes)
 
 
 def _classes(cohorts: Sparse, ranks: Ints) -> Ints:

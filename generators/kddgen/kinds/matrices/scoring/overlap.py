@@ -18,8 +18,12 @@ from kddgen.kinds.matrices.scoring.numbering import renumber
 def _signatures(matrix: Sparse) -> Ints:
     """A number for each row, equal where the rows are. Each round takes in one more entry."""
     lengths, width = np.diff(matrix.indptr), matrix.shape[1]
-    signatures = np.zeros(matrix.shape[0], np.int64)
-    rows, taken, unused = np.flatnonzero(lengths), 0, 1
+    if not matrix.nnz:
+        return np.zeros(len(lengths), np.int64)
+    signatures: Ints = matrix.indices.take(matrix.indptr[:-1], mode="clip").astype(np.int64)
+    signatures += 1
+    signatures *= lengths > 0
+    rows, taken, unused = np.flatnonzero(lengths > 1), 1, width + 1
     while len(rows):
         checkpoint()
         distinct, numbers = renumber(
@@ -31,16 +35,17 @@ def _signatures(matrix: Sparse) -> Ints:
     return signatures
 
 
-def alike_rows(*matrices: Sparse) -> tuple[Ints, Ints]:
-    """Of each cohort of rows that are equal in all the matrices, its first row and its size."""
-    keys = np.zeros(matrices[0].shape[0], np.int64)
-    for matrix in matrices:
-        signatures = _signatures(matrix)
-        keys = keys * (signatures.max(initial=0) + 1) + signatures
-    distinct, cohorts = renumber(keys)
-    first = np.full(len(distinct), len(keys), np.int64)
-    np.minimum.at(first, cohorts, np.arange(len(keys), dtype=np.int64))
-    return first, np.bincount(cohorts).astype(np.int64)
+def _alike_rows(left: Sparse, right: Sparse) -> tuple[Ints, Ints]:
+    """Of each cohort of rows that are equal in both matrices, one row and its size."""
+    keys, others = _signatures(left), _signatures(right)
+    keys *= others.max(initial=0) + 1
+    keys += others
+    if keys.max(initial=0) > len(keys):
+        _, keys = renumber(keys)
+    sizes = np.bincount(keys).astype(np.int64)
+    examples = np.empty_like(sizes)
+    examples[keys] = np.arange(len(keys), dtype=np.int64)
+    return examples[sizes > 0], sizes[sizes > 0]
 
 
 class Side(NamedTuple):
@@ -60,8 +65,9 @@ class Side(NamedTuple):
 
     def depth(self, dimension: int, by_dimension: Sparse) -> Ints:
         """For each cohort, the clusters on each of its cells in this dimension."""
-        has_it = by_dimension[[dimension]].toarray()[0][self.clustering.subspace_of]
-        depth: Ints = self.cohorts @ has_it.astype(np.int64)
+        has_it = np.zeros(by_dimension.shape[1], np.int64)
+        has_it[by_dimension.indices[slice(*by_dimension.indptr[dimension : dimension + 2])]] = 1
+        depth: Ints = self.cohorts @ has_it[self.clustering.subspace_of]
         return depth
 
 
@@ -78,7 +84,7 @@ class Overlap:
     """Two clusterings of one matrix, side by side."""
 
     def __init__(self, true: Clustering, found: Clustering) -> None:
-        examples, self.sizes = alike_rows(true.members, found.members)
+        examples, self.sizes = _alike_rows(true.members, found.members)
         self.true = Side.of(true, examples, self.sizes)
         self.found = Side.of(found, examples, self.sizes)
         weighted = sparse.csr_array(self.found.cohorts.multiply(self.sizes[:, None]))
@@ -92,7 +98,7 @@ class Overlap:
         """The sum over all cells of min(t, f). Dimensions in the same subspaces count together."""
         true, found = (side.clustering.subspaces.T.tocsr() for side in (self.true, self.found))
         total = 0
-        for dimension, repeats in zip(*alike_rows(true, found), strict=True):
+        for dimension, repeats in zip(*_alike_rows(true, found), strict=True):
             checkpoint()
             least = np.minimum(self.true.depth(dimension, true), self.found.depth(dimension, found))
             total += int(repeats) * int(least @ self.sizes)
