@@ -62,6 +62,8 @@ def test_an_old_answer_does_not_pass_for_a_new_one(run):
 def test_a_crash_tells_its_status_and_its_last_words(run):
     [failed] = run(["sh", "-c", "echo KeyError: 3 >&2; exit 4"], "")
     assert failed == ("crash", "It exited with status 4.", "KeyError: 3", "4 KeyError")
+    java = "printf 'IOException: full\\n'; seq 500 | sed 's/^/\tat /'; exit 1"
+    assert run(["sh", "-c", java], "")[0].details == "IOException: full\n\tat 1"
     assert "signal 9" in run(["sh", "-c", "kill -9 $$"], "")[0].summary
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from kddgen.kinds.patterns.answers import Mineable
+from kddgen.kinds.sequences.reading import read_sequences
 from kddgen.kinds.transactions.reading import read_transactions
 from kddgen.trials.check import baskets, sequences
 from kddgen.trials.check.family import Family
@@ -58,14 +59,8 @@ def _basket_frame(rows: Rows) -> "pd.DataFrame":
     return pd.DataFrame(cells, columns=[str(item) for item in items])
 
 
-def _sequences(rows: Rows) -> "Any":
-    from kddgen.kinds.sequences.dataset import sequences_of
-
-    return sequences_of(rows)
-
-
-def _events(rows: Rows) -> "Any":
-    return _sequences([[[item] for item in row] for row in rows])
+def _sequence_frame(rows: Rows) -> "pd.DataFrame":
+    return read_sequences(rows).to_frame()
 
 
 SUBJECTS = {
@@ -84,8 +79,8 @@ SUBJECTS = {
         lists=_elements,
         row=tidy,
         line=_sequence_line,
-        frame=lambda rows: _sequences(rows).to_frame(),
-        truth=_sequences,
+        frame=_sequence_frame,
+        truth=read_sequences,
     ),
     "events": Subject(
         patterns="sequences",
@@ -93,7 +88,7 @@ SUBJECTS = {
         lists=_items,
         row=lambda items: tidy([item] for item in items),
         line=_sequence_line,
-        frame=lambda rows: _events(rows).to_frame(),
-        truth=_events,
+        frame=_sequence_frame,
+        truth=read_sequences,
     ),
 }

@@ -18,7 +18,8 @@ from kddgen.trials.running.runner import Answer, Failure, Runner, Task
 MOST_OUTPUT_BYTES = 1 << 30
 _PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
 _EXCEPTION = re.compile(r"\b\w+(?:Error|Exception)\b")
-_END_BYTES = 4000
+_DEEP_FRAMES = re.compile(r"(\n\tat .*)(?:\n\tat .*)+")
+_END_BYTES, _END_LINES, _LONGEST_LINE = 1 << 16, 12, 300
 
 
 def placeholders_in(command: Iterable[str]) -> set[str]:
@@ -36,9 +37,11 @@ def _refuse_misspellings(command: Sequence[str], known: Collection[str]) -> None
 
 
 def _end_of(path: Path) -> str:
+    """The last lines. Of a Java stack only the top frame stays, or it would bury its message."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _END_BYTES))
-        return file.read().decode(errors="replace").strip()
+        text = _DEEP_FRAMES.sub(r"\1", file.read().decode(errors="replace"))
+    return "\n".join(line[:_LONGEST_LINE] for line in text.strip().splitlines()[-_END_LINES:])
 
 
 class CommandRunner(Runner):
