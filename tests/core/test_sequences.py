@@ -273,8 +273,8 @@ def test_the_preview_ranks_the_patterns_by_their_counts():
     patterns, sequences, elements = dataset.plot().figure.axes
     longer = (p for p in dataset.manifest["truth"]["patterns"] if sum(map(len, p["elements"])) > 1)
     top = max(longer, key=lambda pattern: pattern["count"])
-    label = " ".join(f"({' '.join(map(str, element))})" for element in top["elements"])
-    assert patterns.texts[0].get_text() == label
+    label = " ".join("{" + ",".join(map(str, element)) + "}" for element in top["elements"])
+    assert patterns.texts[0].get_text() == f"<{label}>"
     assert patterns.patches[0].get_width() == pytest.approx(top["count"] / 20)
     assert sequences.get_title("left").endswith(f"{np.diff(dataset.offsets).mean():.1f}")
     assert elements.get_title("left").endswith(f"{np.diff(dataset.element_offsets).mean():.1f}")

@@ -1,23 +1,31 @@
 """The commonest patterns, and the lengths of sequences and of their elements."""
 
+import itertools
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from kddgen.compiled.arrays import Ints
+from kddgen.kinds.patterns.forms import Form
 from kddgen.kinds.sequences.block import Block, concatenate
 from kddgen.kinds.sequences.plan import SequentialPlan
 from kddgen.output.canvas import COLOURS, histogram, new_figure, panel
 
 _MOST_ROWS, _MOST_WORK = 10_000, 30_000_000
 _PATTERNS, _LABEL_LENGTH = 14, 58
+_MOST_LOOKED_AT = 1000
+"""With few items, many patterns are the same."""
 
 
 def _label(patterns: Block, index: int) -> str:
-    """Such as (3) (1 7)."""
+    """As a score quotes it, such as <{3} {1,7}>."""
     bounds = patterns.element_offsets[patterns.offsets[index] : patterns.offsets[index + 1] + 1]
-    elements = np.split(patterns.items[bounds[0] : bounds[-1]], bounds[1:-1] - bounds[0])
-    text = " ".join(f"({' '.join(map(str, element))})" for element in elements)
-    return text if len(text) <= _LABEL_LENGTH else text[:_LABEL_LENGTH].rsplit(" ", 1)[0] + " …"
+    elements = [patterns.items[start:stop].tolist() for start, stop in itertools.pairwise(bounds)]
+    return Form.SEQUENCE.show(elements)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LABEL_LENGTH else text[:_LABEL_LENGTH].rstrip("0123456789") + "…"
 
 
 def _commonest(figure: Figure, patterns: Block, counts: Ints, rows: int) -> None:
@@ -25,7 +33,7 @@ def _commonest(figure: Figure, patterns: Block, counts: Ints, rows: int) -> None
     longer = np.flatnonzero(patterns.lengths > 1)
     eligible = longer if len(longer) else np.arange(patterns.rows)
     shares: dict[str, float] = {}
-    for index in eligible[np.argsort(-counts[eligible], kind="stable")][: 100 * _PATTERNS]:
+    for index in eligible[np.argsort(-counts[eligible], kind="stable")][:_MOST_LOOKED_AT]:
         shares.setdefault(_label(patterns, index), 100 * counts[index] / max(1, rows))
         if len(shares) == _PATTERNS:
             break
@@ -34,7 +42,12 @@ def _commonest(figure: Figure, patterns: Block, counts: Ints, rows: int) -> None
     axes.barh(range(len(shares)), list(shares.values()), color=COLOURS[5], alpha=0.55)
     for place, label in enumerate(shares):
         axes.text(
-            0.012, place, label, fontsize=9, va="center", transform=axes.get_yaxis_transform()
+            0.012,
+            place,
+            _shortened(label),
+            fontsize=9,
+            va="center",
+            transform=axes.get_yaxis_transform(),
         )
     axes.set(yticks=[], ylim=(_PATTERNS - 0.4, -0.6), xlim=(0, 1.05 * max(*shares.values(), 1e-3)))
 
