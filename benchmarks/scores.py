@@ -18,7 +18,7 @@ print(sklearn.metrics.adjusted_rand_score(*(numpy.loadtxt(name, int) for name in
 
 
 def best(action):
-    return min(timed(action) for _ in range(4))
+    return min(timed(action) for _ in range(3))
 
 
 def run(*command):

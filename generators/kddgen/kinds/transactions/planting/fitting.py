@@ -19,6 +19,7 @@ from kddgen.kinds.transactions.planting.demands import Demands, over_subsets
 _MOST_STEPS = 80
 _CLOSE_ROWS, _CLOSE_SHARE = 1e-3, 1e-14
 _LARGEST_EXPONENT = 40.0
+_DIVERGED = 1e100
 _SQUARINGS = 24
 _HALVINGS = 60
 _DEPENDENT = 1e-13
@@ -91,9 +92,10 @@ def fit(demands: Demands, barred: NDArray[np.bool_]) -> Fit:
         lacking = counts - supports[itemsets]
         if (np.abs(lacking) < _CLOSE_ROWS + _CLOSE_SHARE * demands.rows).all():
             return Fit(rows, True)
-        log_factors = demands.spread(itemsets, _solve(supports[unions], lacking))
-        growth = over_subsets(log_factors)[demands.patterns]
-        if not (np.abs(growth) < 1e100).all():
+        with np.errstate(over="ignore", invalid="ignore"):  # Contradictions make it diverge.
+            log_factors = demands.spread(itemsets, _solve(supports[unions], lacking))
+            growth = over_subsets(log_factors)[demands.patterns]
+        if not (np.abs(growth) < _DIVERGED).all():
             break
         rows = np.minimum(_advance(rows, np.where(rows > 0, growth, 0)), demands.rows)
     return Fit(rows, False)
