@@ -38,7 +38,7 @@ class _Array:
 
 
 class _Records:
-    """An array of records, which kernels only read."""
+    """An array of records. Each is read once, and passes on what is written to it."""
 
     def __init__(self, array: NDArray[Any]) -> None:
         self._array = array
@@ -48,17 +48,24 @@ class _Records:
         return len(self._array)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
         index = index.__index__()
         if index not in self._read:
             record = self._array[index]
             fields = {name: view_of(record[name]) for name in record.dtype.names}
-            self._read[index] = _Record(**fields)
+            self._read[index] = _Record(_stored=record, **fields)
         return self._read[index]
+
+    def __setitem__(self, index: Any, record: "_Record") -> None:
+        for name in self._array.dtype.names or ():
+            setattr(self[index], name, getattr(record, name))
 
 
 class _Record(SimpleNamespace):
     def __setattr__(self, name: str, value: Any) -> None:
-        raise TypeError("An uncompiled kernel cannot write to a record.")
+        self._stored[name] = value
+        vars(self)[name] = view_of(self._stored[name])
 
 
 def view_of(value: Any) -> Any:
