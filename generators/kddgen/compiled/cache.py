@@ -22,6 +22,8 @@ import platformdirs
 _IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _NAME = re.compile(r"\w+")
 _COMPILER_FILES = ("compiler.py", "lowering.py")
+_DECORATORS = "kddgen.compiled.jit"
+"""Every kernel's module imports it, but no machine code comes from it or from its imports."""
 _OWN_PACKAGE = __name__.partition(".")[0]
 
 
@@ -43,7 +45,7 @@ def _read(module: str) -> tuple[bytes, frozenset[str]]:
     packages = (_OWN_PACKAGE, module.partition(".")[0])
     names = (name for name in _imported_names(module, source) if name in sys.modules)
     own = frozenset(name for name in names if name.partition(".")[0] in packages)
-    return hashlib.sha256(source).digest(), own
+    return hashlib.sha256(source).digest(), own - {_DECORATORS}
 
 
 @functools.cache
