@@ -22,7 +22,7 @@ class TransactionsPlan(Plan):
 
     recipe: TransactionsRecipe
     names: Sequence[str] | Sequence[int] | None = None
-    """If items are not simply their numbers: item i is `names[i - 1]`."""
+    """If items are not simply their numbers: item i is `names[i - 1]`. They ascend."""
     probabilities: Floats | None = None
     """Each item's expected share of the rows, where the generator sets it."""
     empty_share = 0.0
@@ -50,16 +50,22 @@ class TransactionsPlan(Plan):
         self, encode: Callable[[Block], T], tally: Tally | None, most_rows: int | None = None
     ) -> Generator[T, None, None]:
         """Encode the part's rows, block by block, counting them on the way if there is a tally."""
+        return self.scan_numbered(lambda block, first_row: encode(block), tally, most_rows)
+
+    def scan_numbered(
+        self, encode: Callable[[Block, int], T], tally: Tally | None, most_rows: int | None = None
+    ) -> Generator[T, None, None]:
+        """As `scan`, where `encode` also gets the number of the block's first row."""
 
         def encode_and_count(rows: range, counts: Counts) -> T:
             block = self.block(rows)
             self._count(block, counts)
-            return encode(block)
+            return encode(block, rows.start)
 
         block_rows = min(self.block_rows, most_rows or self.block_rows)
         if tally:
             return tally.map_blocks(encode_and_count, block_rows)
-        return map_blocks(lambda rows: encode(self.block(rows)), self.rows, block_rows)
+        return map_blocks(lambda rows: encode(self.block(rows), rows.start), self.rows, block_rows)
 
     @cached_property
     def _supports(self) -> SupportCounter:
@@ -79,12 +85,14 @@ class TransactionsPlan(Plan):
         self._count(self.block(rows), counts)
 
     def truth(self, counts: Counts | None) -> dict[str, Any]:
+        names = {} if self.names is None else {"items": self.names}
         if counts is None:
-            return self._own_truth(None)
+            return names | self._own_truth(None)
         column_counts = counts["items"]
         return {
             "density": 100 * int(column_counts.sum()) / max(1, len(self.rows) * self.columns),
             "empty_rows": int(counts["empty"][0]),
+            **names,
             "column_counts": column_counts,
             **self._own_truth(counts["itemsets"]),
         }

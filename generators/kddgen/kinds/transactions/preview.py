@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 from kddgen.compiled.arrays import Floats, Ints
 from kddgen.kinds.transactions.block import Block, concatenate
 from kddgen.kinds.transactions.plan import TransactionsPlan
-from kddgen.output.canvas import COLOURS, new_figure, panel, whole_ticks
+from kddgen.output.canvas import COLOURS, histogram, new_figure, panel, whole_ticks
 
 _MOST_ROWS, _MOST_ITEMS, _PIECE_ROWS = 4000, 2_000_000, 512
+_MOST_WORK = 500_000_000
 _MATRIX_ROWS, _MATRIX_COLUMNS = 150, 380
 
 
@@ -52,19 +53,10 @@ def _supports(figure: Figure, seen: Floats, expected: Floats | None) -> None:
     whole_ticks(axes, y=False)
 
 
-def _lengths(figure: Figure, lengths: Ints) -> None:
-    lengths = lengths if len(lengths) else np.zeros(1, np.int64)
-    title = f"Row lengths: mean {lengths.mean():,.1f}"
-    axes = panel(figure, (0.62, 0.09, 0.35, 0.29), title, "items in a row", "rows")
-    step = 1 + int(lengths.max() - lengths.min()) // 50
-    edges = np.arange(lengths.min() - step, lengths.max() + 2 * step + 1, step) - 0.5
-    axes.stairs(np.histogram(lengths, edges)[0], edges, fill=True, color=COLOURS[0])
-    whole_ticks(axes)
-
-
 def draw(plan: TransactionsPlan) -> Figure:
     """The preview of transactions."""
-    rows = min(_MOST_ROWS, int(_MOST_ITEMS / (1 + plan.item_shares.sum())))
+    affordable = _MOST_WORK * len(plan.rows) // max(1, plan.work())
+    rows = max(1, min(_MOST_ROWS, affordable, int(_MOST_ITEMS / (1 + plan.item_shares.sum()))))
     pieces = 1 + rows // _PIECE_ROWS
     runs = plan.spread_sample(pieces, max(1, rows // pieces))
     sample = concatenate([plan.block(run) for run in runs if run])
@@ -76,5 +68,6 @@ def draw(plan: TransactionsPlan) -> Figure:
     figure = new_figure(plan, 5.6, size, sample.rows)
     _matrix(figure, sample, order)
     _supports(figure, seen[order], None if expected is None else expected[order])
-    _lengths(figure, np.diff(sample.offsets))
+    labels = "Row lengths", "items in a row", "rows"
+    histogram(figure, (0.62, 0.09, 0.35, 0.29), np.diff(sample.offsets), labels)
     return figure

@@ -15,10 +15,11 @@ class TransactionsRecipe(OneFileRecipe):
 
     zipped_formats: ClassVar[tuple[str, ...]] = ("npz",)
 
-    format: Annotated[Literal["txt", "csv", "arff", "npz", "parquet"], ANY_CASE] = Field(
+    format: Annotated[Literal["txt", "csv", "arff", "lines", "npz", "parquet"], ANY_CASE] = Field(
         default="txt",
-        description="txt: a row's item numbers on a line. csv: a 0/1 table. arff: for Weka. "
-        "npz: a scipy sparse matrix. parquet: a list column named items.",
+        description="txt: a row's items on a line. csv: a 0/1 table. arff: for Weka. lines: CSV "
+        "with a line row,item for each item. npz: a scipy sparse matrix. parquet: a list column "
+        "named items.",
     )
     separator: Annotated[Literal["space", "tab", "comma"], ANY_CASE] = Field(
         default="space", description="The character between items in txt."
@@ -26,7 +27,7 @@ class TransactionsRecipe(OneFileRecipe):
 
     @model_validator(mode="after")
     def _separator_applies(self) -> Self:
-        comma_table = self.separator == "comma" and self.format in ("csv", "arff")
+        comma_table = self.separator == "comma" and self.format in ("csv", "arff", "lines")
         if self.separator != "space" and self.format != "txt" and not comma_table:
             raise RecipeError.about(
                 "separator",

@@ -8,6 +8,7 @@ from kddgen.engine.plan import rows_per_block
 from kddgen.files.arff import arff_head
 from kddgen.files.digits import sequence_text
 from kddgen.files.file import CSV, TEXT, Chunks, File, with_head
+from kddgen.files.quoting import arff_word, csv_cell
 from kddgen.kinds.transactions.block import Block, mark_items
 from kddgen.kinds.transactions.plan import TransactionsPlan
 from kddgen.kinds.transactions.recipe import TransactionsRecipe
@@ -34,18 +35,23 @@ def _flag_table(
     return with_head(name, head, body, 2 * plan.columns * len(plan.rows), exact=True)
 
 
+def _csv_head(plan: TransactionsPlan) -> bytes:
+    if plan.names is not None:
+        return ",".join(csv_cell(str(name)) for name in plan.names).encode()
+    return bytes(sequence_text(np.arange(1, plan.columns + 1, dtype=np.int64), ",")[:-1])
+
+
 def _csv(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
-    """0 or 1 for each item. A column's name is its item's number."""
-    head = b""
-    if plan.recipe.header:
-        items = np.arange(1, plan.columns + 1, dtype=np.int64)
-        head = bytes(sequence_text(items, ",")[:-1]) + b"\n"
+    """0 or 1 for each item. A column's name is its item's number or name."""
+    head = _csv_head(plan) + b"\n" if plan.recipe.header else b""
     return [_flag_table(plan, tally, "transactions.csv", head, "0", "1")]
 
 
 def _arff(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
     """An absent item is a missing value, or Weka's Apriori would mine it."""
-    head = arff_head(plan, (f"{item} {{t}}" for item in range(1, plan.columns + 1)))
+    items = range(1, plan.columns + 1)
+    names = items if plan.names is None else (arff_word(str(name)) for name in plan.names)
+    head = arff_head(plan, (f"{name} {{t}}" for name in names))
     return [_flag_table(plan, tally, "transactions.arff", head, "?", "t")]
 
 

@@ -1,5 +1,6 @@
 """Transactions as the ZIP of arrays that scipy.sparse.load_npz reads."""
 
+from collections.abc import Sequence
 from contextlib import closing
 
 import numpy as np
@@ -13,6 +14,7 @@ from kddgen.kinds.transactions.formats.cost import list_cost
 from kddgen.kinds.transactions.plan import TransactionsPlan
 
 _ONES = np.ones(1 << 18, "<i4")
+_NAMES_AT_ONCE = 1024
 
 
 class _SparseRows:
@@ -41,7 +43,19 @@ class _SparseRows:
             yield array_bytes(_ONES[: self._items - start])
 
 
-def _encode(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
+def _names(names: Sequence[int] | Sequence[str]) -> File:
+    """Text is padded to the longest name, so it is made a piece at a time."""
+    is_text = isinstance(names[0], str)
+    dtype = np.dtype(f"<U{max(len(str(name)) for name in names)}" if is_text else "<i8")
+
+    def body() -> Chunks:
+        for start in range(0, len(names), _NAMES_AT_ONCE):
+            yield array_bytes(np.array(names[start : start + _NAMES_AT_ONCE], dtype))
+
+    return streamed_npy("names", dtype, (len(names),), body)
+
+
+def _archive(plan: TransactionsPlan, tally: Tally | None) -> File:
     """Item i is column i - 1. The ones are int32, so that X.T @ X counts."""
     rows, arrays = len(plan.rows), _SparseRows(plan, tally)
     size = 128 + round(_ONES.itemsize * rows * float(plan.item_shares.sum()))
@@ -52,8 +66,15 @@ def _encode(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
         File("indices.npy", arrays.indices, size),
         File("data.npy", arrays.data, size),
     ]
+    if plan.names is not None:
+        members.append(_names(plan.names))
     compress = plan.recipe.compress and not plan.recipe.bundle
-    return [archive("transactions.npz", members, compress)]
+    return archive("transactions.npz", members, compress)
+
+
+def _encode(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
+    """Each reader gets members of its own, since they count as they are read."""
+    return [_archive(plan, tally)._replace(chunks=lambda: _archive(plan, tally).chunks())]
 
 
 FORMAT = Format(_encode, list_cost, "npz", ZIP, is_byte_stable=False)

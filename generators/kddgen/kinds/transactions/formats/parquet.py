@@ -15,12 +15,15 @@ from kddgen.kinds.transactions.plan import TransactionsPlan
 def _chunks(plan: TransactionsPlan, tally: Tally | None) -> Chunks:
     import pyarrow as pa
 
-    list_type = pa.list_(pa.field("element", pa.int32(), nullable=False))
+    names = None if plan.names is None else pa.array([None, *plan.names])
+    element_type = pa.int32() if names is None else names.type
+    list_type = pa.list_(pa.field("element", element_type, nullable=False))
     schema = pa.schema([pa.field("items", list_type, nullable=False)])
 
     def batch(block: Block) -> Any:
-        offsets = arrow_view(block.offsets.astype(np.int32))
-        lists = pa.ListArray.from_arrays(offsets, arrow_view(block.items), type=list_type)
+        offsets, items = arrow_view(block.offsets.astype(np.int32)), arrow_view(block.items)
+        elements = items if names is None else names.take(items)
+        lists = pa.ListArray.from_arrays(offsets, elements, type=list_type)
         return pa.RecordBatch.from_arrays([lists], schema=schema)
 
     return parquet_chunks(schema, lambda: plan.scan(batch, tally), "none")
