@@ -16,6 +16,8 @@ import psutil
 
 import kddgen
 
+os.environ.setdefault("KDDGEN_KERNELS", "compiled")  # first_run.py times an empty cache.
+
 
 def timed(action):
     start = time.perf_counter()
@@ -48,14 +50,20 @@ class Server(contextlib.AbstractContextManager):
         command = [sys.executable, Path(__file__).with_name("server.py"), str(self.port)]
         self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         while self.process.poll() is None:
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                return
+            with contextlib.suppress(OSError):
+                if self.get("/healthz")["kernels"] == "warm":
+                    return
             time.sleep(0.2)
         raise RuntimeError("The server did not start.")
 
     def __exit__(self, *error):
         self.process.terminate()
         self.process.wait()
+
+    def get(self, path):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("GET", path)
+            return json.load(connection.getresponse())
 
     def curl(self, path, request=None):
         """Seconds in all, seconds to the first byte, and bytes."""

@@ -10,8 +10,8 @@ from kddgen_service.http.server import serve
 CHUNK = memoryview(bytes(1 << 20))
 
 
-def with_ceiling(service):
-    app = create_app(service)
+def with_ceiling(capacity):
+    app = create_app(capacity)
 
     @app.get("/constant")
     async def constant(size: int):
