@@ -7,7 +7,9 @@ from kddgen.errors import RecipeError
 
 if TYPE_CHECKING:
     from kddgen.api import (
+        fit_baskets,
         fit_table,
+        make_basket_twin,
         make_lucs,
         make_quest,
         make_sequences,
@@ -44,7 +46,9 @@ __all__ = [
     "Twin",
     "check_miner",
     "evaluate",
+    "fit_baskets",
     "fit_table",
+    "make_basket_twin",
     "make_lucs",
     "make_quest",
     "make_sequences",

@@ -11,6 +11,7 @@ from kddgen.kinds.matrices.dataset import Matrix
 from kddgen.kinds.matrices.scoring.truth import TrueClusters
 from kddgen.kinds.sequences.dataset import Sequences
 from kddgen.kinds.transactions.dataset import Transactions
+from kddgen.methods.basket_twin.recipe import BasketTwinRecipe
 from kddgen.methods.lucs.recipe import LucsRecipe
 from kddgen.methods.quest.recipe import QuestRecipe
 from kddgen.methods.sequences.recipe import SequencesRecipe
@@ -69,6 +70,8 @@ make_subspace = _maker(SubspaceRecipe, Matrix)
 """Points with subspace clusters."""
 make_sequences = _maker(SequencesRecipe, Sequences)
 """Sequences of itemsets by IBM's process."""
+make_basket_twin = _maker(BasketTwinRecipe, Transactions)
+"""Baskets like those of a fitted file, and optionally planted itemsets and rules."""
 make_table_twin = _maker(TableTwinRecipe, Matrix)
 """Rows like those of a fitted table, and optionally clusters planted in them."""
 
@@ -77,6 +80,11 @@ def _fit(name: str, source: Any, options: dict[str, Any]) -> Twin[Any]:
     generator = generator_named(name)
     assert generator.fitter
     return Twin(generator, source, generator.fitter.options.parse(options))
+
+
+def fit_baskets(source: Any, **options: Any) -> Twin[Transactions]:
+    """The twin of a file of baskets, of a frame, or of lists of items. See docs/twins.md."""
+    return _fit(BasketTwinRecipe.generator, source, options)
 
 
 def fit_table(source: Any, **options: Any) -> Twin[Matrix]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from kddgen.engine.generator import Generator
 from kddgen.errors import RecipeError
+from kddgen.methods.basket_twin.generator import BASKET_TWIN
 from kddgen.methods.lucs.generator import LUCS
 from kddgen.methods.quest.generator import QUEST
 from kddgen.methods.sequences.generator import SEQUENCES
@@ -29,6 +30,7 @@ register(LUCS)
 register(QUEST)
 register(SUBSPACE)
 register(SEQUENCES)
+register(BASKET_TWIN)
 register(TABLE_TWIN)
 
 
