@@ -24,7 +24,7 @@ class Trees(NamedTuple):
     indexes: Ints
     """A split's row of `sides`, or a leaf's index."""
     sides: Bytes
-    """For each bin of a split's input, a bit that is set if it goes to the second subtree."""
+    """For each bin of a split's input, 1 if it goes to the second subtree."""
     is_line: Bytes
     slopes: Floats
     first_entries: Ints
@@ -74,7 +74,7 @@ def _sides(splits: list[list[int]]) -> Bytes:
     changes = np.zeros((len(splits), BINS), np.uint8)
     rows = np.repeat(np.arange(len(splits)), _ints([len(split) - 1 for split in splits]))
     changes[rows, _ints([edge for split in splits for edge in split[1:]])] = 1
-    return np.packbits(np.bitwise_xor.accumulate(changes, axis=1), axis=1, bitorder="little")
+    return np.bitwise_xor.accumulate(changes, axis=1)
 
 
 def _entries(leaves: list[list[float]], firsts: Ints, is_line: Bytes) -> Floats:

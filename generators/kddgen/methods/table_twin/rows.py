@@ -28,6 +28,7 @@ class Batch(NamedTuple):
     """Where each component's slots start."""
     rows: Ids
     keys: Words
+    words: Words
     scores: Floats
     """Steps x slots."""
     bins: Bytes
@@ -39,7 +40,9 @@ class Batch(NamedTuple):
     order: Ids
     spare: Ids
     ends: Ints
-    """A stack of where the slots of waiting nodes end in `order`."""
+    depths: Ints
+    """A stack of waiting nodes: where their slots end, and how deep they lie. Each split moves its
+    slots between `order` and `spare`."""
 
     @classmethod
     def of(cls, rows: int, steps: int, components: int) -> Self:
@@ -48,20 +51,28 @@ class Batch(NamedTuple):
             firsts=np.empty(components + 1, np.int64),
             rows=np.empty(rows, np.int32),
             keys=np.empty(rows, np.uint64),
+            words=np.empty(rows, np.uint64),
             scores=np.empty((steps, rows)),
             bins=np.empty((steps + 1, rows), np.uint8),
             drawn=np.empty(rows),
             chosen=np.empty(rows, np.int32),
             order=np.empty(rows, np.int32),
             spare=np.empty(rows, np.int32),
+            depths=np.empty(MAX_DEPTH + 2, np.int64),
             ends=np.empty(MAX_DEPTH + 2, np.int64),
         )
 
 
 @inline
+def _within(value: float, low: float, high: float) -> float:
+    value = value if value > low else low
+    return value if value < high else high
+
+
+@inline
 def bin_of(score: float) -> int:
     """The bin in which a tree sees its prediction."""
-    return int(min(max(score * _BINS_PER_SCORE + BINS / 2, 0.0), BINS - 1.0))
+    return int(_within(score * _BINS_PER_SCORE + BINS / 2, 0.0, BINS - 1.0))
 
 
 @kernel
@@ -115,29 +126,27 @@ def _predict(coefficients: Floats, step: int, batch: Batch) -> None:
 
 
 @inline
-def partition(slots: Ids, bins: Bytes, sides: Bytes, spare: Ids) -> int:
-    """Move the slots that go to the first subtree to the front, and count them."""
-    first, second = 0, 0
+def partition(slots: Ids, bins: Bytes, sides: Bytes, out: Ids) -> int:
+    """Copy the slots of the first subtree to the front and the others to the back, and count the
+    first. Each is written to both ends, where only the right one keeps it."""
+    first, last = 0, len(slots) - 1
     for index in range(len(slots)):
         slot = slots[index]
-        seen = i64(bins[u64(slot)])
-        side = (i64(sides[u64(seen >> 3)]) >> (seen & 7)) & 1
-        slots[u64(first)] = slot
-        spare[u64(second)] = slot
+        side = i64(sides[u64(bins[u64(slot)])])
+        out[u64(first)] = slot
+        out[u64(last)] = slot
         first += 1 - side
-        second += side
-    for index in range(second):
-        slots[u64(first + index)] = spare[index]
+        last -= side
     return first
 
 
 @inline
-def _draw_numbers(slope: float, pieces: Floats, step: int, slots: Ids, batch: Batch) -> None:
+def _draw_numbers(slope: float, pieces: Floats, slots: Ids, batch: Batch) -> None:
     """One word gives 16 bits to the piece, and 32 and 16 to its two uniform values."""
     count = u64(len(pieces))
     for index in range(len(slots)):
         slot = u64(slots[index])
-        word = draw(batch.keys[slot], step + 1)
+        word = batch.words[slot]
         piece = ((word & _LOW_16) * count) >> u64(16)
         fine = float(i64(word >> u64(32))) * 2.0**-32 - 0.5
         coarse = float(i64((word >> u64(16)) & _LOW_16)) * 2.0**-16 - 0.5
@@ -146,11 +155,11 @@ def _draw_numbers(slope: float, pieces: Floats, step: int, slots: Ids, batch: Ba
 
 
 @inline
-def _draw_outcomes(outcomes: Floats, step: int, slots: Ids, batch: Batch) -> None:
+def _draw_outcomes(outcomes: Floats, slots: Ids, batch: Batch) -> None:
     total = int(outcomes[len(outcomes) - 1, 1])
     for index in range(len(slots)):
         slot = u64(slots[index])
-        weight = float(below(draw(batch.keys[slot], step + 1), total))
+        weight = float(below(batch.words[slot], total))
         at, left = 0, len(outcomes)
         while left > 1:
             half = left >> 1
@@ -164,22 +173,31 @@ def _draw_from_tree(trees: Trees, tree: int, step: int, batch: Batch) -> None:
     """Replace each prediction by a draw from the leaf that its slot reaches."""
     for slot in range(len(batch.order)):
         batch.order[slot], batch.chosen[slot] = slot, -1
-    start, depth = 0, 0
-    batch.ends[0] = len(batch.order)
+    for slot in range(len(batch.keys)):
+        batch.words[slot] = draw(batch.keys[slot], step + 1)
+    ends, depths = batch.ends, batch.depths
+    start, waiting = 0, 0
+    ends[0], depths[0] = len(batch.order), 0
     for node in range(trees.roots[tree], trees.roots[tree + 1]):
-        slots, index = batch.order[start : batch.ends[depth]], trees.indexes[node]
+        stop, index = ends[waiting], trees.indexes[node]
+        here, there = (
+            (batch.spare, batch.order) if depths[waiting] & 1 else (batch.order, batch.spare)
+        )
+        slots = here[start:stop]
         if trees.inputs[node] != LEAF:
             bins = batch.bins[trees.inputs[node]]
-            depth += 1
-            batch.ends[depth] = start + partition(slots, bins, trees.sides[index], batch.spare)
+            depths[waiting] += 1
+            waiting += 1
+            depths[waiting] = depths[waiting - 1]
+            ends[waiting] = start + partition(slots, bins, trees.sides[index], there[start:stop])
             continue
         entries = trees.entries[trees.first_entries[index] : trees.first_entries[index + 1]]
         if trees.is_line[index]:
-            _draw_numbers(trees.slopes[index], entries, step, slots, batch)
+            _draw_numbers(trees.slopes[index], entries, slots, batch)
         else:
-            _draw_outcomes(entries, step, slots, batch)
-        start = batch.ends[depth]
-        depth -= 1
+            _draw_outcomes(entries, slots, batch)
+        start = stop
+        waiting -= 1
 
 
 @subroutine
@@ -192,12 +210,14 @@ def _settle(knots: Knots, own: int, gated: bool, step: int, batch: Batch) -> Non
     knot_scores, knot_bins = knots.scores[first:], knots.bins[first:]
     bottom, top, rate, scale = cuts[0], knots.tops[own], knots.guide_rates[own], knots.scales[own]
     for slot in range(len(drawn)):
+        drawn[slot] = score = _within(drawn[slot], bottom, top)
+        batch.spare[slot] = int((score - bottom) * rate)
+    for slot in range(len(drawn)):
         if batch.chosen[slot] >= 0:
             knot = u64(batch.chosen[slot])
             drawn[slot], scores[slot] = values[knot] + 0.0, knot_scores[knot]
         else:
-            score = min(max(drawn[slot], bottom), top)
-            knot = u64(guides[u64(int((score - bottom) * rate))])
+            score, knot = drawn[slot], u64(guides[u64(batch.spare[slot])])
             knot += u64(cuts[knot + u64(1)] <= score)
             while cuts[knot + u64(1)] <= score:
                 knot += u64(1)
@@ -206,7 +226,7 @@ def _settle(knots: Knots, own: int, gated: bool, step: int, batch: Batch) -> Non
             value = low + share * (high - low)
             if scale:
                 value = np.rint(value * scale) / scale
-            drawn[slot] = min(max(value, low), high) + 0.0
+            drawn[slot] = _within(value, low, high) + 0.0
             scores[slot] = knot_scores[knot] + share * (knot_scores[following] - knot_scores[knot])
         bins[slot] = knot_bins[knot]
     if gated:

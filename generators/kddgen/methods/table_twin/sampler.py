@@ -8,9 +8,11 @@ from kddgen.methods.table_twin.packing import pack
 from kddgen.methods.table_twin.rows import Batch, fill_rows, start_rows
 from kddgen.random.discrete import alias_table
 
-_BATCH_CELLS = 1 << 17
-"""Enough to spread the cost of visiting each node, and few enough to stay in the cache."""
-_FEWEST_BATCH_ROWS = 256
+_BATCH_CELLS = 1 << 16
+"""So many stay in the cache."""
+_ROWS_PER_NODE, _FEWEST_ROWS = 32, 256
+"""Large trees need more rows at once, to spread the cost of visiting each node."""
+_MOST_CELLS = 1 << 19
 
 
 class Sampler:
@@ -19,7 +21,9 @@ class Sampler:
     def __init__(self, model: TableModel, key: Word) -> None:
         self._steps, self._key = pack(model.steps, model.columns), key
         self._components = alias_table(np.array(model.components, np.float64))
-        self._batch_rows = max(_BATCH_CELLS // len(model.steps), _FEWEST_BATCH_ROWS)
+        cells = _ROWS_PER_NODE * sum(len(step.tree) for step in model.steps)
+        cells = min(max(cells, _BATCH_CELLS), _MOST_CELLS)
+        self._batch_rows = max(cells // len(model.steps), _FEWEST_ROWS)
 
     def fill(self, rows: range, out: Floats) -> None:
         """Write these rows into `out`."""

@@ -31,7 +31,7 @@ def _cut(numbers: list[float], firsts: Ints) -> list[list[float]]:
 def nodes(tree: Tree) -> list[list[int]]:
     """Each split as its input and the bins at which the side changes, and each leaf as nothing."""
     is_split = tree.inputs != LEAF
-    sides = np.unpackbits(tree.sides[is_split], axis=1, bitorder="little")
+    sides = tree.sides[is_split]
     rows, edges = np.nonzero(sides[:, 1:] != sides[:, :-1])
     listed = [[] if source == LEAF else [source] for source in tree.inputs.tolist()]
     for node, edge in zip(np.flatnonzero(is_split)[rows].tolist(), edges.tolist(), strict=True):

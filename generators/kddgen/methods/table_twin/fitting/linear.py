@@ -5,29 +5,25 @@ import math
 import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ints, u64
-from kddgen.compiled.jit import inline, kernel
+from kddgen.compiled.intrinsics import should_stop
+from kddgen.compiled.jit import inline, kernel, subroutine
 
-_TILE = 256
+TILE = 256
 """Points that are worked on together, so that they stay in the cache."""
-_CALL_PRODUCTS = 1 << 26
-"""Work in one call of a kernel, after which a fit can be stopped."""
-
-
-def _calls(members: int, width: int) -> list[slice]:
-    size = max(_TILE, _CALL_PRODUCTS // width**2)
-    return [slice(start, start + size) for start in range(0, members, size)]
+_POWER_ROUNDS = 8
 
 
 @inline
-def _gather(points: Floats, members: Ints, mean: Floats, tile: Floats) -> None:
+def gather(points: Floats, members: Ints, origin: Floats, tile: Floats) -> None:
+    """Lay some points out axis by axis, less an origin."""
     for index in range(len(members)):
         point = points[u64(members[index])]
-        for axis in range(len(mean)):
-            tile[axis, index] = point[axis] - mean[axis]
+        for axis in range(len(origin)):
+            tile[axis, index] = point[axis] - origin[axis]
 
 
 @inline
-def _dot(left: Floats, right: Floats, count: int) -> float:
+def dot(left: Floats, right: Floats, count: int) -> float:
     """Four sums at once, since the compiler may not reorder one."""
     a, b, c, d = 0.0, 0.0, 0.0, 0.0
     for quarter in range(count // 4):
@@ -41,50 +37,60 @@ def _dot(left: Floats, right: Floats, count: int) -> float:
     return (a + b) + (c + d)
 
 
-@kernel
-def _fill_mean(points: Floats, members: Ints, mean: Floats) -> None:
+@subroutine
+def add_moments(points: Floats, members: Ints, tile: Floats, mean: Floats, out: Floats) -> None:
+    """Find the mean of some points, and add the products of their deviations to `out`."""
+    for axis in range(len(mean)):
+        mean[axis] = 0.0
     for member in members:
         for axis in range(len(mean)):
             mean[axis] += points[u64(member), axis]
     for axis in range(len(mean)):
         mean[axis] /= len(members)
-
-
-@kernel
-def _add_scatter(points: Floats, members: Ints, mean: Floats, tile: Floats, out: Floats) -> None:
-    for start in range(0, len(members), _TILE):
-        some = members[start : start + _TILE]
-        _gather(points, some, mean, tile)
+    for start in range(0, len(members), TILE):
+        if should_stop():
+            return
+        some = members[start : start + TILE]
+        gather(points, some, mean, tile)
         for row in range(len(mean)):
             for column in range(row + 1):
-                out[row, column] += _dot(tile[row], tile[column], len(some))
+                out[row, column] += dot(tile[row], tile[column], len(some))
                 out[column, row] = out[row, column]
 
 
-def moments(points: Floats, members: Ints) -> tuple[Floats, Floats]:
-    """The mean of some points, and the sums of the products of their deviations."""
-    width = points.shape[1]
-    mean, scatter, tile = np.zeros(width), np.zeros((width, width)), np.empty((width, _TILE))
-    _fill_mean(points, members, mean)
-    for call in _calls(len(members), width):
-        _add_scatter(points, members[call], mean, tile, scatter)
+@kernel
+def _moments(points: Floats, members: Ints, tile: Floats, mean: Floats, out: Floats) -> None:
+    add_moments(points, members, tile, mean, out)
+
+
+def moments(points: Floats) -> tuple[Floats, Floats]:
+    """The mean of the points, and the sums of the products of their deviations."""
+    count, width = points.shape
+    mean, scatter = np.empty(width), np.zeros((width, width))
+    _moments(points, np.arange(count, dtype=np.int64), np.empty((width, TILE)), mean, scatter)
     return mean, scatter
 
 
-@kernel
-def _factor(matrix: Floats, lower: Floats, out: Floats) -> None:
+@subroutine
+def fill_whitening(scatter: Floats, lower: Floats, out: Floats) -> None:
     """Cholesky's factor a row at a time, and with it the same row of its inverse."""
-    for row in range(len(matrix)):
+    for row in range(len(scatter)):
         own = out[row]
+        for axis in range(len(own)):
+            own[axis] = 1.0 if axis == row else 0.0
         for column in range(row):
-            rest = matrix[row, column] - _dot(lower[row], lower[column], column)
+            rest = scatter[row, column] - dot(lower[row], lower[column], column)
             lower[row, column] = factor = rest * out[column, column]
             for axis in range(column + 1):
                 own[axis] -= factor * out[column, axis]
-        own[row] = 1.0
-        root = math.sqrt(max(matrix[row, row] - _dot(lower[row], lower[row], row), 1e-12))
+        root = math.sqrt(max(scatter[row, row] - dot(lower[row], lower[row], row), 1e-12))
         for axis in range(row + 1):
             own[axis] /= root
+
+
+@kernel
+def _whitening(scatter: Floats, lower: Floats, out: Floats) -> None:
+    fill_whitening(scatter, lower, out)
 
 
 def whitening(scatter: Floats) -> Floats:
@@ -92,42 +98,15 @@ def whitening(scatter: Floats) -> Floats:
 
     Its row s gives what is left of axis s after its regression on the axes before it.
     """
-    out = np.zeros_like(scatter)
-    _factor(scatter, np.zeros_like(scatter), out)
-    return out
-
-
-@kernel
-def _fill_distances(
-    points: Floats, members: Ints, mean: Floats, white: Floats, tile: Floats, out: Floats
-) -> None:
-    along = tile[len(mean)]
-    for start in range(0, len(members), _TILE):
-        own = out[start : start + _TILE]
-        _gather(points, members[start : start + _TILE], mean, tile)
-        for row in range(len(mean)):
-            for index in range(len(own)):
-                along[index] = 0.0
-            for axis in range(row + 1):
-                factor, deviations = white[row, axis], tile[axis]
-                for index in range(len(own)):
-                    along[index] += factor * deviations[index]
-            for index in range(len(own)):
-                own[index] += along[index] * along[index]
-
-
-def squared_distances(points: Floats, members: Ints, mean: Floats, white: Floats) -> Floats:
-    """Of some points from a mean, after whitening."""
-    out, tile = np.zeros(len(members)), np.empty((len(mean) + 1, _TILE))
-    for call in _calls(len(members), len(mean)):
-        _fill_distances(points, members[call], mean, white, tile, out[call])
+    out = np.empty_like(scatter)
+    _whitening(scatter, np.empty_like(scatter), out)
     return out
 
 
 @kernel
 def _multiply(matrix: Floats, vector: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        out[row] = _dot(matrix[row], vector, len(vector))
+        out[row] = dot(matrix[row], vector, len(vector))
 
 
 def times(matrix: Floats, vector: Floats) -> Floats:
@@ -137,10 +116,18 @@ def times(matrix: Floats, vector: Floats) -> Floats:
     return out
 
 
+@kernel
+def _power_method(scatter: Floats, axis: Floats, product: Floats) -> None:
+    for _ in range(_POWER_ROUNDS):
+        for row in range(len(axis)):
+            product[row] = dot(scatter[row], axis, len(axis))
+        length = math.sqrt(dot(product, product, len(axis)))
+        for row in range(len(axis)):
+            axis[row] = product[row] / length
+
+
 def main_axis(scatter: Floats) -> Floats:
-    """Roughly the direction of the widest spread, by a few rounds of the power method."""
-    axis = scatter[np.argmax(scatter.diagonal())]
-    for _ in range(8):
-        axis = times(scatter, axis / (np.abs(axis).max() or 1))
-    scaled: Floats = axis / (np.abs(axis).max() or 1)
-    return scaled
+    """Roughly the direction in which a positive definite scatter is widest."""
+    axis: Floats = scatter[np.argmax(scatter.diagonal())].copy()
+    _power_method(scatter, axis, np.empty_like(axis))
+    return axis

@@ -61,7 +61,7 @@ def _correlations(rows: Floats) -> Floats:
         is_present = ~np.isnan(cells)
         _, inverse, counts = np.unique(cells[is_present], return_inverse=True, return_counts=True)
         own[is_present] = (np.cumsum(counts) - (counts + len(inverse)) / 2)[inverse]
-    _, scatter = linear.moments(ranks, np.arange(len(rows), dtype=np.int64))
+    _, scatter = linear.moments(ranks)
     spreads = np.sqrt(scatter.diagonal().clip(1e-9))
     correlations: Floats = scatter / np.outer(spreads, spreads)
     return correlations

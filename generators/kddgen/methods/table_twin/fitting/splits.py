@@ -188,17 +188,15 @@ def _best_cut(
 
 @subroutine
 def _mark_sides(unordered: bool, cut: int, count: int, work: Work, sides: Bytes) -> None:
-    for byte in range(len(sides)):
-        sides[byte] = 0
+    edge = BINS if unordered else (work.bins[cut - 1] + work.bins[cut] + 1) >> 1
+    for row in range(BINS):
+        sides[row] = row >= edge
     if unordered:
         for index in range(cut, count):
-            sides[work.bins[index] >> 3] |= 1 << (work.bins[index] & 7)
-        if sides[0] & 1:  # A model's first bin goes to the first subtree.
-            for byte in range(len(sides)):
-                sides[byte] ^= 255
-    else:
-        for row in range((work.bins[cut - 1] + work.bins[cut] + 1) >> 1, BINS):
-            sides[row >> 3] |= 1 << (row & 7)
+            sides[work.bins[index]] = 1
+        flip = sides[0]  # A model's first bin goes to the first subtree.
+        for row in range(BINS):
+            sides[row] ^= flip
 
 
 @subroutine

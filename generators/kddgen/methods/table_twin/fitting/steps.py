@@ -49,9 +49,7 @@ def _moments(scores: Floats) -> tuple[Floats, Floats]:
     """Of one component. A step that varies in too few of its rows counts as constant."""
     usual = np.partition(scores, len(scores) // 2, axis=0)[len(scores) // 2]
     is_constant = (scores != usual).sum(axis=0) < FEWEST_ROWS
-    return linear.moments(
-        np.where(is_constant, usual, scores), np.arange(len(scores), dtype=np.int64)
-    )
+    return linear.moments(np.where(is_constant, usual, scores))
 
 
 def _regressions(scores: Floats, components: list[Ints]) -> list[Floats]:

@@ -14,7 +14,8 @@ from kddgen.methods.table_twin.model import BINS, MAX_DEPTH
 from kddgen.methods.table_twin.packing import LEAF
 from kddgen.methods.table_twin.rows import Batch, partition
 
-_MOST_LEAVES = 1000
+_MOST_LEAVES, _MOST_LEAVES_IN_ALL, _MOST_PAIRS = 1000, 100_000, 200_000
+"""In a tree, in a model, and times the outcomes. They keep a model to megabytes."""
 _PENALTY = 0.65
 """The share of what chance gains at its best cut that a split must gain. Below 1 it lets some
 noise in, which costs a twin less than missing a weak dependence."""
@@ -30,8 +31,8 @@ class Tree(NamedTuple):
 
 
 @kernel
-def _grow(target: Target, batch: Batch, slots: Ids, work: Work, depths: Ints, tree: Tree) -> int:
-    ends = batch.ends
+def _grow(target: Target, batch: Batch, slots: Ids, work: Work, tree: Tree) -> int:
+    ends, depths = batch.ends, batch.depths
     node, start, waiting = 0, 0, 0
     ends[0], depths[0] = len(slots), 0
     while waiting >= 0 and not should_stop():
@@ -46,23 +47,26 @@ def _grow(target: Target, batch: Batch, slots: Ids, work: Work, depths: Ints, tr
             depths[waiting] += 1
             waiting += 1
             depths[waiting] = depths[waiting - 1]
-            ends[waiting] = start + partition(
-                own, batch.bins[source], tree.sides[node], batch.spare
-            )
+            moved = batch.spare[: len(own)]
+            ends[waiting] = start + partition(own, batch.bins[source], tree.sides[node], moved)
+            for index in range(len(own)):
+                own[index] = moved[index]
         node += 1
     return node
 
 
 def grow(target: Target, batch: Batch, slots: Ids) -> Tree:
     """A tree for these slots, which are left in the order of its leaves."""
+    outcomes = 1 if target.is_number else int(target.outcomes.max(initial=0)) + 1
+    most = min(_MOST_LEAVES, _MOST_LEAVES_IN_ALL // len(batch.scores), _MOST_PAIRS // outcomes)
     target = target._replace(
-        fewest=max(FEWEST_ROWS, len(slots) // _MOST_LEAVES),
+        fewest=max(FEWEST_ROWS, len(slots) // most),
         penalty=_PENALTY * (2 + math.log(PLACES * len(target.unordered))),
     )
     work = work_for(target, len(slots))
     room = 2 * (len(slots) // target.fewest) + 1
     tree = Tree(
-        np.empty(room, np.int64), np.zeros((room, BINS // 8), np.uint8), np.empty(room, np.int64)
+        np.empty(room, np.int64), np.zeros((room, BINS), np.uint8), np.empty(room, np.int64)
     )
-    nodes = _grow(target, batch, slots, work, np.empty(MAX_DEPTH + 2, np.int64), tree)
+    nodes = _grow(target, batch, slots, work, tree)
     return Tree(tree.inputs[:nodes], tree.sides[:nodes], tree.ends[:nodes])
