@@ -99,7 +99,7 @@ def test_an_itemset_with_more_rules_than_a_first_buffer(monkeypatch):
 
 @pytest.mark.parametrize(
     ("share", "rows", "count"),
-    [(0.28, 25, 7), (0.14, 50, 7), ("0.07", 100, 7), (0.281, 25, 8), (0, 25, 1), (1, 25, 25)],
+    [(0.28, 25, 7), (0.14, 50, 7), ("7%", 100, 7), (0.281, 25, 8), (0, 25, 1), (1, 25, 25)],
 )
 def test_a_share_is_exact(share, rows, count):
     assert read_transactions([[1]] * rows).key(min_support=share).min_count == count

@@ -1,8 +1,9 @@
 """The fields that say which key is meant, and how a miner's result is to be read."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from kddgen.errors import RecipeError
 from kddgen.recipes.base import Model
@@ -13,6 +14,16 @@ _KIND = (
     "frequent: every pattern that reaches the threshold. closed: those with no larger pattern of "
     "the same count. maximal: those with no larger frequent pattern."
 )
+_PERCENT = re.compile(r"(\d{0,3}\.?\d{1,20}) ?%")
+
+
+def _of_percent(value: Any) -> Any:
+    """Moving the point in the text, unlike dividing, gives the very float that 0.07 does."""
+    written = _PERCENT.fullmatch(value.strip()) if isinstance(value, str) else None
+    return float(f"{written[1]}e-2") if written else value
+
+
+_Share = Annotated[Share, BeforeValidator(_of_percent)]
 
 
 class KeyOptions(Model):
@@ -25,7 +36,7 @@ class KeyOptions(Model):
         default=None,
         description="The threshold, as a number of rows. Give this, min_support or top.",
     )
-    min_support: Share | None = Field(
+    min_support: _Share | None = Field(
         default=None, description="The threshold, as a share of the rows from 0 to 1."
     )
     top: Rows | None = Field(
@@ -66,7 +77,7 @@ class ItemsetOptions(KeyOptions):
         default="frequent",
         description=f"{_KIND} rules: the splits of frequent itemsets that reach min_confidence.",
     )
-    min_confidence: Share | None = Field(
+    min_confidence: _Share | None = Field(
         default=None,
         description="For rules: the least share, from 0 to 1, of the antecedent's rows that also "
         "hold the consequent.",
