@@ -97,8 +97,8 @@ def main():
         print(f"| `{name}` | {command:.2f} | {python:.2f} | {ratio:.1f}x | 1.5x |", flush=True)
     first, warm, slowest = service()
     print(
-        f"\nThe service gives its first dataset after {first:.1f} s ({first / peer:.1f}x; at most 4x) "
-        f"and is warm after {warm:.0f} s. The slowest /healthz meanwhile takes {slowest * 1e3:.0f} ms."
+        f"\nThe service's first dataset: {first:.1f} s ({first / peer:.1f}x; at most 4x). "
+        f"Warm after {warm:.0f} s. The slowest /healthz meanwhile: {slowest * 1e3:.0f} ms."
     )
 
 

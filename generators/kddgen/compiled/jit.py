@@ -19,7 +19,7 @@ from kddgen.errors import RecipeError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_UNCOMPILED_SECONDS = {"auto": 0.8, "compiled": 0.0, "uncompiled": math.inf}
+_UNCOMPILED_SECONDS = {"auto": 1.5, "compiled": 0.0, "uncompiled": math.inf}
 """For each kernel, by the value of KDDGEN_KERNELS."""
 CALLEES: dict[Callable[..., Any], bool] = {}
 """The functions that kernels may call, and whether each is inlined."""
