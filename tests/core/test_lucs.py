@@ -201,6 +201,7 @@ def test_rows_of_a_set_length_at_the_extremes(fields):
         ({"row_length": 11}, "row_length goes up to 11, but columns is 10"),
         ({"row_length": [5, 2]}, "the least must come first"),
         ({"row_length": [0, 2]}, "row_length[0] is 0, but it must be at least 1"),
+        ({"row_length": "2,5"}, "it must be a list, such as [1, 2]"),
         ({"row_length": [1, 2, 3]}, "its length must be at most 2"),
         ({"row_length": 2, "density": 20}, "density contradicts row_length"),
         ({"row_length": 2, "column_probabilities": [0.2] * 10}, "row_length contradicts column_p"),

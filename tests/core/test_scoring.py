@@ -237,6 +237,7 @@ def test_matches(matrix):
         ([None, *WORDS[1:]], {}, "found has null where a label belongs"),
         (np.arange(48).reshape(12, 4) % 3, {}, "has 4 numbers for each point"),
         (LABELS, {"noise": "noise"}, "the labels are numbers"),
+        (LABELS, {"noise": 1.5}, "noise is 1.5, but it must be a whole number or a name"),
         (CLUSTERS, {"noise": 0}, "noise names a label, but found has none"),
         (LABELS, {"points": 13}, "points is 13, but the dataset has 12"),
         (7, {}, "found is 7, but it must be a label for each point"),
@@ -277,6 +278,12 @@ def test_any_request_is_scored_or_refused(matrix, found):
     with contextlib.suppress(kddgen.RecipeError):
         scores = score(matrix.plan, ScoreRequest.parse({"found": found, "matches": True}))
         assert 0 <= scores.rnia <= scores.ce <= 1
+
+
+def test_any_name_reaches_the_answer(matrix):
+    request = ScoreRequest.parse({"found": ["\ud800"] * 12, "matches": True})
+    answer = b"".join(matrix.plan.kind.scorer.answer(matrix, request).file.chunks())
+    assert json.loads(answer)["matches"][0]["found"] == "\ud800"
 
 
 def test_a_score_needs_the_seed():

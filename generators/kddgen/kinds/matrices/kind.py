@@ -1,9 +1,8 @@
 """The record of matrices."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from pydantic_core import to_json
 
 from kddgen.engine.kind import Answer, Kind, Question, Reader
 from kddgen.files.file import JSON, of_bytes
@@ -30,7 +29,8 @@ def _score(subject: "Matrix | TrueClusters", request: ScoreRequest) -> Answer:
     from kddgen.kinds.matrices.scoring.truth import score
 
     scores = score(subject.plan if isinstance(subject, Matrix) else subject, request)
-    return Answer(of_bytes("scores.json", to_json(scores.to_fields()) + b"\n", JSON))
+    document = json.dumps(scores.to_fields(), separators=(",", ":")) + "\n"
+    return Answer(of_bytes("scores.json", document.encode(), JSON))
 
 
 def _read_truth(path: Path) -> "TrueClusters":

@@ -1,6 +1,7 @@
 """The parameters of `lucs`."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -39,8 +40,15 @@ Probabilities = Annotated[
     list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1, fail_fast=True), NUMBERS
 ]
 _Bounds = Annotated[list[Columns], Field(min_length=2, max_length=2)]
+
+
+def _means_bounds(value: Any) -> bool:
+    """Also `2,5` and `2-5`, whose refusal then asks for a list."""
+    return isinstance(value, list | tuple) or bool(re.match(r"\s*\d+\s*[-,:]", str(value)))
+
+
 RowLength = Annotated[
-    Annotated[Columns, Tag("<one>")] | Annotated[_Bounds, Tag("<many>")], by_form()
+    Annotated[Columns, Tag("<one>")] | Annotated[_Bounds, Tag("<many>")], by_form(_means_bounds)
 ]
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sized
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost, Model
-from kddgen.recipes.values import NUMBER, Rows
+from kddgen.recipes.values import Rows
 
 Label = int | str
 
@@ -31,6 +31,12 @@ _FORMS = [
 ]
 
 
+def _label(value: Any) -> Any:
+    if not (isinstance(value, str) or (type(value) in (int, float) and value % 1 == 0)):
+        raise ValueError("it must be a whole number or a name")
+    return value
+
+
 class ScoreRequest(Model):
     """The clusters that an algorithm found in a dataset."""
 
@@ -38,7 +44,7 @@ class ScoreRequest(Model):
         description="A label for each point; or clusters, which may overlap, each with its points "
         "and, unless it has them all, its dimensions; or the text of a .true file or of ELKI."
     )
-    noise: Annotated[Label, NUMBER] | None = Field(
+    noise: Annotated[Label, BeforeValidator(_label)] | None = Field(
         default=None, description="The label that means noise. Negative labels always do."
     )
     matches: bool = Field(default=False, description="Add each true cluster's best match.")

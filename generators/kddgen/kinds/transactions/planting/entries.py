@@ -74,13 +74,18 @@ def _is_rule(entry: Any) -> bool:
     return isinstance(entry, Rule)
 
 
+def entry_list(itemset: Any, rule: Any) -> Any:
+    """The type of a field that lists entries of these two classes."""
+    entry: Any = Annotated[itemset, Tag("<one>")] | Annotated[rule, Tag("<many>")]
+    return Annotated[
+        list[Annotated[entry, by_form(_is_rule)]], Field(max_length=10_000, fail_fast=True)
+    ]
+
+
 if TYPE_CHECKING:  # What callers may pass; validation leaves only the models.
     Planted = Sequence[Itemset | Rule | Mapping[str, Any]]
 else:
-    Entry = Annotated[Itemset, Tag("<one>")] | Annotated[Rule, Tag("<many>")]
-    Planted = Annotated[
-        list[Annotated[Entry, by_form(_is_rule)]], Field(max_length=10_000, fail_fast=True)
-    ]
+    Planted = entry_list(Itemset, Rule)
 
 
 class PlantedRecipe(TransactionsRecipe):
