@@ -2,9 +2,10 @@
 
 // Why a request has no answer. A passing one may go away if the same request is made again.
 export class Problem extends Error {
-  constructor({ status, detail, errors = [] }) {
+  constructor({ status, detail, errors = [] }, mayPass = true) {
     super(detail);
-    Object.assign(this, { status, errors, isPassing: !status || status === 408 || status >= 500 });
+    const isPassing = mayPass && (!status || status === 408 || status >= 500);
+    Object.assign(this, { status, errors, isPassing });
   }
 }
 
@@ -29,6 +30,17 @@ async function problemOf(response) {
   );
 }
 
+// A browser will not send a folder, or a file that has changed since it was chosen.
+async function whyUnsent(body) {
+  try {
+    if (body instanceof File) await body.slice(0, 1).arrayBuffer();
+    return new Problem({ detail: "The service cannot be reached." });
+  } catch {
+    const detail = `${body.name} has changed, or is not a file that can be read. Choose it again.`;
+    return new Problem({ detail }, false);
+  }
+}
+
 // The answer to a request, which is a GET if it has no body: JSON, or a picture as a Blob.
 export async function ask({ path, query, body, apiKey }, signal) {
   const isFile = body instanceof File;
@@ -43,8 +55,6 @@ export async function ask({ path, query, body, apiKey }, signal) {
     const isPicture = response.headers.get("Content-Type") === "image/png";
     return await (isPicture ? response.blob() : response.json());
   } catch (error) {
-    throw error instanceof Problem
-      ? error
-      : new Problem({ detail: "The service cannot be reached." });
+    throw error instanceof Problem ? error : await whyUnsent(body);
   }
 }

@@ -33,7 +33,13 @@ export function batchSlotsOf(model) {
   const offered = model.suite ? [] : main.filter(isOffered);
   const sweep = { ...Object.fromEntries(offered.map((name) => [name, {}])), ...form.batch.sweep };
   const fields = Object.entries(sweep).map(([name, given]) => sweepField(generator, name, given));
-  const sweeps = { name: "sweep", label: "", rowModels: [], group: { fields } };
+  const sweeps = {
+    name: "sweep",
+    label: "The sweep",
+    isUntitled: true,
+    rowModels: [],
+    group: { fields },
+  };
   const others = without(generator.batch.model, "recipe", "sweep", "suite").fields;
   const batchModel = { fields: [sweeps, ...others], unboxed: ["suite"] };
   return slotsOf(batchModel, { ...form.batch, sweep }, (batch) => model.edit({ batch }));

@@ -36,7 +36,7 @@ function problemIn(page) {
   const body = parseJson((page?.querySelector("pre") ?? page?.body)?.textContent);
   const detail = `The download did not start. ${body?.detail ?? ""}`.trim();
   // Nothing asks again by itself: that is for the user's next click.
-  return Object.assign(new Problem({ ...body, detail }), { isPassing: false });
+  return new Problem({ ...body, detail }, false);
 }
 
 export class Download {

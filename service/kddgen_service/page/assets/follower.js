@@ -116,10 +116,13 @@ export class Follower {
       ...message,
       place: message.place ?? FILE_BOX,
     }));
-    const problems = [spelling, check, plan, picture].map((each) => each.lastProblem);
-    const problem = problems.find(Boolean) ?? download.problem;
+    const problem =
+      spelling.lastProblem ?? check.lastProblem ?? plan.lastProblem ?? download.problem;
     const placed = problem && reading.batch ? withinBatch(problem, reading.batch) : problem;
-    return [...fitMessages, ...messagesOf([...reading.slots, STARTER_BOX], placed)];
+    const messages = [...fitMessages, ...messagesOf([...reading.slots, STARTER_BOX], placed)];
+    if (messages.length || !picture.lastProblem) return messages;
+    const { message, isPassing } = picture.lastProblem;
+    return [{ text: `There is no preview. ${message}`, isPassing }];
   }
 
   follow() {

@@ -10,8 +10,11 @@ const QUOTED = /((?<!\w)'[^']*'(?!\w)|"[^"]*")/;
 const PATH = /(?<![\w.-])[a-z][a-z\d_]*(?:\[\d+\]|\.[a-z][a-z\d_]*)*(?![\w-])/g;
 const SWITCH_ON = /\b([Ss]et) ([a-z_]+)(?: to true)?(?= *[.,]|$)/g;
 
-export const titleOf = ({ label, parent }) =>
-  parent?.label ? `${label} of ${titleOf(parent)}` : label;
+// The row or group that a place is seen to be in.
+export const frameOf = ({ parent }) => (parent?.field?.isUntitled ? undefined : parent);
+
+export const titleOf = (place) =>
+  frameOf(place) ? `${place.label} of ${titleOf(place.parent)}` : place.label;
 
 const isWithin = (path, outer) =>
   path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`);

@@ -1,7 +1,7 @@
 // The page's one model: all that the user has chosen or typed. The boxes, the address, the
 // messages, the snippets and the download are derived from it, and hold nothing of their own.
 
-import { isSame } from "./values.js";
+import { isBlank, isSame } from "./values.js";
 
 const drawSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
 
@@ -21,14 +21,17 @@ export function newForm(recipe, batch = null) {
   };
 }
 
-const seedless = (recipe) => ({ ...recipe, seed: undefined });
+const essenceOf = (recipe) =>
+  Object.fromEntries(
+    Object.entries(recipe).filter(([name, value]) => name !== "seed" && !isBlank(value)),
+  );
 
 export class Model {
   generators;
   generator;
   forms = {};
   // The rest is never part of the address or of the browser's history.
-  apiKey = "";
+  typedApiKey = "";
   files = {};
   unsortedFile = null;
   tasksAreOpen = false;
@@ -46,6 +49,10 @@ export class Model {
     return this.forms[this.generator.name];
   }
 
+  get apiKey() {
+    return this.typedApiKey.trim();
+  }
+
   get file() {
     return this.files[this.generator.name];
   }
@@ -54,11 +61,19 @@ export class Model {
     return (this.form.inBatch && this.form.batch.suite) || undefined;
   }
 
+  // An address may name a preset that the generator does not list.
+  get starters() {
+    const [{ starters }, { preset }] = [this.generator, this.form.recipe];
+    if (typeof preset !== "string" || starters.some(({ title }) => title === preset))
+      return starters;
+    return [...starters, { group: "Presets", title: preset, recipe: { preset } }];
+  }
+
   // The example, preset or suite that the form is equal to, its seed aside.
   get starter() {
     const { recipe, starter: title } = this.form;
-    const equal = this.generator.starters.filter(
-      (each) => each.suite === this.suite && isSame(seedless(each.recipe), seedless(recipe)),
+    const equal = this.starters.filter(
+      (each) => each.suite === this.suite && isSame(essenceOf(each.recipe), essenceOf(recipe)),
     );
     return equal.find((each) => each.title === title) ?? equal.at(-1);
   }
@@ -99,9 +114,12 @@ export class Model {
   chooseStarter({ title, recipe, suite }) {
     this.#listener.leaving();
     delete this.files[this.generator.name];
-    const { seed } = this.form.recipe;
+    const {
+      recipe: { seed },
+      spareSeed,
+    } = this.form;
     const form = newForm({ ...recipe, seed }, suite ? { suite } : null);
-    this.show(this.generator, { ...form, starter: title });
+    this.show(this.generator, { ...form, spareSeed, starter: title });
   }
 
   chooseFile(file, generator = this.generator) {

@@ -1,7 +1,7 @@
 // Draws the bar that is always in view: Download, what it would give, and what stands in its way.
 
 import { button, classes, focusOn, h } from "../dom.js";
-import { titleOf } from "../messages.js";
+import { frameOf, titleOf } from "../messages.js";
 import { counted, formatBytes } from "../words.js";
 import { messageText } from "./notes.js";
 
@@ -31,13 +31,15 @@ function summaryOf({ model, reading, fitting, check, download, isAccepted, isWai
 function messageView(message, askAgain) {
   const { place, isPassing } = message;
   const show = () => {
+    const note = document.getElementById(`${place.id}-error`);
+    for (const fold of document.querySelectorAll("details")) fold.open ||= fold.contains(note);
     focusOn(place.id);
-    document.getElementById(`${place.id}-error`).scrollIntoView({ block: "center" });
+    note.scrollIntoView({ block: "center" });
   };
   return h(
     "p",
     {},
-    place?.parent?.label && `${titleOf(place.parent)}: `,
+    place && frameOf(place) && `${titleOf(place.parent)}: `,
     messageText(message),
     " ",
     isPassing

@@ -17,9 +17,9 @@ const apiKeyView = ({ model, messages }) =>
     h("input", {
       id: API_KEY_BOX.id,
       type: "password",
-      value: model.apiKey,
+      value: model.typedApiKey,
       ...describedBy(messages, API_KEY_BOX),
-      oninput: ({ target }) => model.set({ apiKey: target.value }),
+      oninput: ({ target }) => model.set({ typedApiKey: target.value }),
     }),
     errorNote(messages, API_KEY_BOX),
   );
@@ -36,8 +36,7 @@ function generatorsView(model) {
 
 // An edited form has an entry of its own, so that choosing its starter again is a change.
 function starterView({ model, messages }) {
-  const { generator, form, starter, suite } = model;
-  const { starters } = generator;
+  const { form, starters, starter, suite } = model;
   const followed = form.recipe.preset ?? suite;
   const origin = followed ?? form.starter;
   const own = origin ? `${origin}, edited` : "Your own recipe";
