@@ -22,6 +22,11 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 SMALL_LAPTOP = {"width": 1366, "height": 657}
+HURRY = """{
+    const [later, get] = [setTimeout, fetch];
+    setTimeout = (work, ms, ...more) => later(work, ms / 5, ...more);
+    fetch = (url, options) => url.endsWith("/preview") ? new Promise(() => {}) : get(url, options);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +78,10 @@ class User:
     def is_told(self, name, text):
         expect(self[f"{name}-error"]).to_contain_text(text)
 
-    def marked(self):
-        return self.page.locator("[aria-invalid]").evaluate_all("all => all.map(box => box.id)")
+    def sees_marked(self, *names):
+        expect(self.page.locator("[aria-invalid]")).to_have_count(len(names))
+        for name in names:
+            expect(self[name]).to_have_attribute("aria-invalid", "true")
 
     def wait(self, button="download"):
         expect(self[button]).to_be_enabled()
@@ -88,8 +95,16 @@ class User:
 
 
 @pytest.fixture
-def user(page, server):
+def viewer(page, server):
+    """Someone who waits for the page as it is."""
     return User(page, server.url)
+
+
+@pytest.fixture
+def user(viewer):
+    """Someone for whom pauses are short and no preview is drawn, which take most of the time."""
+    viewer.page.add_init_script(HURRY)
+    return viewer
 
 
 @pytest.fixture(scope="session")

@@ -7,24 +7,24 @@ from playwright.sync_api import expect
 from support import download, unzip, wait_for
 
 
-def test_the_download_is_what_was_previewed_and_the_address_restores_it(user, page):
-    page.goto(user.url)
-    user.fill({"rows": "2e3", "columns": 12, "density": "", "seed": ""})
-    user.press("Add rule")
+def test_the_download_is_what_was_previewed_and_the_address_restores_it(viewer, page):
+    page.goto(viewer.url)
+    viewer.fill({"rows": "2e3", "columns": 12, "density": "", "seed": ""})
+    viewer.press("Add rule")
     rule = {"antecedent": "1, 2", "consequent": 3, "count": 5, "antecedent_count": 9}
-    user.fill({f"planted[0].{name}": value for name, value in rule.items()})
-    content, seed = user.save(), int(user["seed"].get_attribute("placeholder"))
+    viewer.fill({f"planted[0].{name}": value for name, value in rule.items()})
+    content, seed = viewer.save(), int(viewer["seed"].get_attribute("placeholder"))
     planted = [rule | {"antecedent": [1, 2], "consequent": [3]}]
     assert content == download("lucs", rows=2000, columns=12, planted=planted, seed=seed)
-    expect(user["preview"]).to_have_js_property("naturalWidth", 1000)
+    expect(viewer["preview"]).to_have_js_property("naturalWidth", 1000)
 
     address = page.url
     page.goto("about:blank")
     page.goto(address)
-    expect(user["planted[0].antecedent"]).to_have_value("1, 2")
-    expect(user["summary"]).to_contain_text(f"Seed {seed}, about 2")
-    user.press("New seed")
-    assert user.save() != content
+    expect(viewer["planted[0].antecedent"]).to_have_value("1, 2")
+    expect(viewer["summary"]).to_contain_text(f"Seed {seed}, about 2")
+    viewer.press("New seed")
+    assert viewer.save() != content
 
 
 def test_what_a_preset_implies_follows_the_other_fields(user):
@@ -93,10 +93,11 @@ def test_a_form_survives_another_generator_back_and_a_reload(user, page):
 
 
 def test_a_failed_plan_is_asked_for_again(user, page):
-    page.route("**/plan", lambda route: route.abort(), times=1)
+    page.route("**/plan", lambda route: route.abort())
     user.visit("subspace", preset="rail")
     expect(user["problem"]).to_contain_text("cannot be reached")
     expect(user["starter"]).to_have_value("rail")
+    page.unroute("**/plan")
     expect(user["points"]).to_have_value("1500")
     expect(user["problem"]).to_be_hidden()
 
@@ -133,16 +134,16 @@ def test_all_that_an_address_brings_is_shown_as_text(user, page):
     expect(user["notice"]).to_have_count(0)
 
 
-def test_by_keyboard_at_phone_width_in_the_dark(user, page):
+def test_by_keyboard_at_phone_width_in_the_dark(viewer, page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
-    user.visit("subspace", preset="rail")
-    expect(user["preview"]).to_be_visible()
-    expect(user["download"]).to_be_in_viewport(ratio=1)
+    viewer.visit("subspace", preset="rail")
+    expect(viewer["preview"]).to_be_visible()
+    expect(viewer["download"]).to_be_in_viewport(ratio=1)
     expect(page.locator("html")).to_have_css("background-color", "rgb(20, 24, 30)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert user["preview"].bounding_box()["width"] >= 900
-    user.wait()
+    assert viewer["preview"].bounding_box()["width"] >= 900
+    viewer.wait()
     for _ in range(80):
         page.keyboard.press("Tab")
         if page.evaluate("document.activeElement.id") == "download":

@@ -38,7 +38,7 @@ def test_nothing_is_offered_for_a_refused_form(user, page):
     user.fill({"density": 50, "rows": "1e13"})
     expect(user["problem"]).to_contain_text("KDDGEN_MAX_OUTPUT_BYTES")
     expect(user["download"]).to_be_disabled()
-    assert user.marked() == []
+    user.sees_marked()
 
 
 def test_a_new_rule_is_asked_for_its_own_fields_and_its_boxes_stay(user):
@@ -74,7 +74,7 @@ def test_rows_are_named_by_their_titles(user):
     user["more"].locator("summary").click()
     user.fill({"subspaces[1].points": 5, "separation": 900})
     user.is_told("separation", "fits")
-    assert user.marked() == ["separation"]
+    user.sees_marked("separation")
     offer = user["separation-error"].inner_text().split(" fits")[0].split()[-1]
     user.fill({"separation": offer})
     user.wait()
@@ -97,7 +97,7 @@ def test_a_batch_marks_the_box_that_is_wrong_in_view(user):
     ]:
         user.fill({name: text})
         user.is_told(name, words)
-        assert user.marked() == [name]
+        user.sees_marked(name)
         for shown in (f"{name}-error", "problem", "download"):
             expect(user[shown]).to_be_in_viewport(ratio=0.9)
         user.fill({name: right[name]})
@@ -106,11 +106,16 @@ def test_a_batch_marks_the_box_that_is_wrong_in_view(user):
 
 def test_a_failed_download_is_told_until_its_cause_is_gone(user, page):
     user.visit("lucs", rows=10, columns=3)
-    expect(user["preview"]).to_be_visible()
     user.wait()
     page.route("**/v1/**", lambda route: route.abort())
     user.press("Download")
     expect(user["problem"]).to_contain_text("cannot be reached")
     page.unroute("**/v1/**")
     expect(user["problem"]).to_be_hidden()
+
+    busy = {"status": 503, "body": '{"detail": "It is at capacity."}', "content_type": "text/plain"}
+    page.route("**/datasets/lucs", lambda route: route.fulfill(**busy), times=1)
+    user.press("Download")
+    expect(user["problem"]).to_have_text("The download did not start. It is at capacity.")
     assert user.save() == download("lucs", rows=10, columns=3)
+    expect(user["problem"]).to_be_hidden()

@@ -36,7 +36,9 @@ def test_a_file_of_labels_is_scored(user):
     user.visit("subspace", preset="parsons", only="point_labels", header=False)
     labels = user.save()
     user["tasks"].locator("summary").first.click()
-    user["found-file"].set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": labels})
+    user["found-file"].set_input_files(
+        {"name": "a.txt", "mimeType": "text/plain", "buffer": labels}
+    )
     ari = user["score"].get_by_role("row", name="Adjusted Rand")
     expect(ari.get_by_role("cell").first).to_have_text("1")
 

@@ -30,7 +30,9 @@ def test_a_dropped_file_of_baskets_gives_a_twin_that_outlasts_a_reload(user, pag
     user.wait()
     assert "model" not in page.url
     page.reload()
-    assert user.save() == download("basket_twin", **fitted(server, "baskets", text) | {"rows": 2000})
+    assert user.save() == download(
+        "basket_twin", **fitted(server, "baskets", text) | {"rows": 2000}
+    )
 
 
 def test_a_refused_table_is_fitted_again_with_an_option(user, server, tmp_path):

@@ -3,7 +3,7 @@
 import { fieldOf, without } from "./schema.js";
 import { slotsOf } from "./slots.js";
 import { isObject, readValue } from "./values.js";
-import { labelOf } from "./words.js";
+import { spaced } from "./words.js";
 
 export const sweptNames = (batch) => Object.keys(batch?.sweep ?? {});
 
@@ -16,7 +16,7 @@ export const emptySweep = (generator, name) =>
 // The boxes read numbers as the swept field does, so that 1.000 rows are asked about here too.
 function sweepField(generator, name, given) {
   const swept = fieldOf(generator.model, name)?.single ?? { type: "number", mayBeText: true };
-  const field = { name, label: `Vary ${labelOf(name).toLowerCase()}`, rowModels: [] };
+  const field = { name, label: `Vary ${spaced(name)}`, rowModels: [] };
   if (!isObject(given)) return { ...field, item: swept, help: "Its values, with commas between." };
   const { steps } = generator.batch;
   const single = { ...swept, minimum: undefined, exclusiveMinimum: undefined };

@@ -115,6 +115,7 @@ export class Follower {
     const fitMessages = messagesOf(fitting.slots, fit.lastProblem).map((message) => ({
       ...message,
       place: message.place ?? FILE_BOX,
+      text: message.text.replace(/^The body\b/, FILE_BOX.label),
     }));
     const problem =
       spelling.lastProblem ?? check.lastProblem ?? plan.lastProblem ?? download.problem;

@@ -3,6 +3,7 @@
 import { ask } from "./api.js";
 
 const TYPING_PAUSE_MS = 250;
+const PROBLEM_LINGERS_MS = 1000;
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 15_000;
 
@@ -31,12 +32,13 @@ export class Inquiry {
   #request;
   #mark;
   #timer;
+  #lingering;
   #running = new AbortController();
   #pauseMs;
-  #onSettled;
+  #onChange;
 
-  constructor(onSettled, pauseMs = TYPING_PAUSE_MS) {
-    [this.#onSettled, this.#pauseMs] = [onSettled, pauseMs];
+  constructor(onChange, pauseMs = TYPING_PAUSE_MS) {
+    [this.#onChange, this.#pauseMs] = [onChange, pauseMs];
   }
 
   get isWaiting() {
@@ -50,6 +52,16 @@ export class Inquiry {
     if (!request || request.path !== this.#request?.path) this.lastProblem = undefined;
     [this.#request, this.#mark, this.answer, this.problem] = [request, mark];
     this.#schedule(this.#pauseMs, FIRST_RETRY_MS);
+    clearTimeout(this.#lingering);
+    if (this.lastProblem)
+      this.#lingering = setTimeout(() => this.#dropOldProblem(), PROBLEM_LINGERS_MS);
+  }
+
+  // A slow answer must not keep up a message that may no longer be true.
+  #dropOldProblem() {
+    if (!this.isWaiting) return;
+    this.lastProblem = undefined;
+    this.#onChange(this);
   }
 
   askAgain() {
@@ -77,6 +89,6 @@ export class Inquiry {
       answer && { last: { request, answer } },
     );
     if (problem?.isPassing) this.#schedule(retryMs, Math.min(2 * retryMs, LONGEST_RETRY_MS));
-    this.#onSettled(this);
+    this.#onChange(this);
   }
 }

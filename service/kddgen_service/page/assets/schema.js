@@ -54,7 +54,7 @@ export function readGenerators({ paths, components }) {
     const { properties, required = [], description, "x-main-fields": main } = resolve(reference);
     const read = ([name, schema]) => readField(name, schema, required.includes(name));
     return {
-      title: labelOf(nameOf(reference)),
+      title: nameOf(reference).match(/[A-Z][^A-Z]*$/)[0], // A NamedRule is a Rule to the user.
       about: description,
       fields: Object.entries(properties).map(read),
       main: main ?? Object.keys(properties),

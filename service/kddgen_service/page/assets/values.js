@@ -31,7 +31,9 @@ export function parseJson(text) {
 
 function readScalar(schema, text) {
   const isNumber = NUMBER.test(text) && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER;
-  return isNumber && schema.type !== "string" ? Number(text) : text;
+  // Where a name may stand, 007 is one.
+  const isName = schema.type === "string" || (schema.mayBeText && String(Number(text)) !== text);
+  return isNumber && !isName ? Number(text) : text;
 }
 
 // Names may hold spaces, so only commas part them.

@@ -2,11 +2,9 @@
 
 const BYTE_UNITS = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"];
 
-// mean_length and MeanLength both give "Mean length".
-export function labelOf(name) {
-  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
-}
+export const spaced = (name) => name.replaceAll("_", " ");
+
+export const labelOf = (name) => name.charAt(0).toUpperCase() + spaced(name.slice(1));
 
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -3,9 +3,7 @@
 import { h } from "../dom.js";
 import { fieldOf } from "../schema.js";
 import { isObject } from "../values.js";
-import { formatNumber } from "../words.js";
-
-const spaced = (name) => name.replaceAll("_", " ");
+import { formatNumber, spaced } from "../words.js";
 
 // { mean: { real: 1, twin: 2 } } gives [["mean, real", 1], ["mean, twin", 2]].
 const flatten = (record, outer = "") =>
@@ -53,5 +51,8 @@ export function reportView(answer, model = { fields: [] }) {
       h("td", { class: "help" }, fieldOf(model, name)?.help),
     );
   const figures = entries.filter((entry) => !isList(entry)).map(figure);
-  return [h("table", {}, h("tbody", {}, figures)), entries.filter(isList).map(listView)];
+  return [
+    h("div", { class: "figures" }, h("table", {}, h("tbody", {}, figures))),
+    entries.filter(isList).map(listView),
+  ];
 }
