@@ -1,21 +1,24 @@
-"""`hidden`, first half: gives every column the same modes, and seats the clusters on them.
+"""For `hidden`: gives every column the same modes, and seats the clusters on them.
 
 Each mode has the shape of a cluster in one dimension, and an equal share of the points. In each
 of its dimensions a cluster is part of one mode, and noise makes up the rest.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from kddgen.compiled.arrays import Ints, Word
+from kddgen.compiled.arrays import Ints, Word, u64
+from kddgen.compiled.jit import kernel
 from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.layout import Layout
-from kddgen.kinds.matrices.clusters.specs import Style
+from kddgen.kinds.matrices.clusters.placement import Placement
+from kddgen.kinds.matrices.clusters.specs import Style, SubspaceSpec
 from kddgen.methods.subspace.recipe import SubspaceRecipe
-from kddgen.random.stream import integers, words
+from kddgen.random.stream import below, draw, integers, random_order, words
 
 _FEWEST, _MOST = 3, 32
 """With two modes, the noise would gather opposite a cluster, in one just like it."""
@@ -84,32 +87,71 @@ def _capacities(points: int, dimensions: int, count: int, key: Word) -> Ints:
     return capacities
 
 
-def _seat(layout: Layout, capacities: Ints, key: Word) -> Seating | int:
-    """From the largest cluster down, each takes the emptiest mode that holds it in each of its
-    columns, so that clusters share a mode only if they must. Returns the seating, or the cluster
-    that found no room."""
-    loads, count = np.zeros_like(capacities), capacities.shape[1]
-    modes, taken = np.empty(layout.first_values[-1], np.int64), set[tuple[bytes, bytes]]()
-    keys = words(key, 0, len(layout.members))
+@kernel
+def _choose_modes(
+    key: Word, size: int, columns: Ints, loads: Ints, spare: Ints, by_load: bool, modes: Ints
+) -> bool:
+    """In each column a random one of the modes that hold so many more points: with `by_load`, of
+    the emptiest of them. Returns whether every column has one."""
+    count = loads.shape[1]
+    for axis, column in enumerate(columns):
+        least, ties = 2**62, 0
+        for mode in range(count):
+            load = loads[column, mode] * by_load
+            if size <= spare[column, mode] and load <= least:
+                least, ties = load, 1 if load < least else ties + 1
+        if not ties:
+            return False
+        skipped = below(draw(key, axis), ties)
+        for mode in range(count):
+            if size <= spare[column, mode] and loads[column, mode] * by_load == least:
+                modes[axis] = mode
+                if not skipped:
+                    break
+                skipped -= 1
+    return True
+
+
+def _seat(layout: Layout, capacities: Ints, key: Word) -> Seating | None:
+    """From the largest cluster down, each takes the emptiest modes that hold it, so that clusters
+    share a mode only if they must."""
+    loads, spare = np.zeros_like(capacities), capacities.copy()
+    modes, taken = np.empty(layout.first_values[-1], np.int64), set[bytes]()
+    keys = words(key, 0, _RESEATINGS * len(layout.members)).reshape(-1, _RESEATINGS)
     for cluster in np.argsort(-layout.members, kind="stable").tolist():
         size, columns = layout.members[cluster], layout.dimensions_of(layout.subspace_of[cluster])
-        order = np.argsort(columns)
-        is_full = loads[columns] + size > capacities[columns]
-        if is_full.all(axis=1).any():
-            return int(cluster)
-        for attempt, attempt_key in enumerate(words(keys[cluster], 0, _RESEATINGS)):
-            # If another cluster is in just that place, any modes that have room will do.
-            ranks = np.where(is_full, np.iinfo(np.int64).max, loads[columns] * (attempt == 0))
-            lots = integers(attempt_key, ranks.size, 2**32).reshape(-1, count)
-            own = np.where(ranks == ranks.min(axis=1)[:, None], lots, -1).argmax(axis=1)
-            if (place := (columns[order].tobytes(), own[order].tobytes())) not in taken:
+        own = modes[slice(*layout.first_values[cluster : cluster + 2])]
+        # If another cluster is in just that place, any modes that have room will do.
+        for attempt, attempt_key in enumerate(keys[cluster]):
+            if not _choose_modes(attempt_key, size, columns, loads, spare, attempt == 0, own):
+                return None
+            if (place := np.sort(columns * _MOST + own).tobytes()) not in taken:
                 break
         else:
-            return int(cluster)
+            return None
         taken.add(place)
         loads[columns, own] += size
-        modes[slice(*layout.first_values[cluster : cluster + 2])] = own
-    return Seating(modes, capacities - loads)
+        spare[columns, own] -= size
+    return Seating(modes, spare)
+
+
+def _noise_stays_noise(layout: Layout, spare: Ints) -> bool:
+    """Whether the room left on the modes is spread enough for the truth to be the whole truth.
+
+    If most of it were on one mode, the clusters that lack that column would be tight in it too,
+    and in a subspace of such columns the noise would make a cluster of its own.
+    """
+    totals, heaviest = spare.sum(axis=1), spare.max(axis=1)
+    is_slight = _STANDS_OUT * totals <= layout.members.min(initial=0)
+    if not (is_slight | (2 * (heaviest - 1) <= totals)).all():
+        return False
+    shares = heaviest / np.maximum(totals, 1)
+    for subspace, size in zip(layout.subspace_of.tolist(), layout.members.tolist(), strict=True):
+        checkpoint()
+        columns = layout.dimensions_of(subspace)
+        if _STANDS_OUT * int(totals[columns].min()) * math.prod(shares[columns].tolist()) > size:
+            return False
+    return True
 
 
 def seat_clusters(
@@ -120,12 +162,38 @@ def seat_clusters(
     for count in counts:
         capacities = _capacities(recipe.points, recipe.dimensions, count, key("mode sizes"))
         seating = _seat(layout, capacities, key("modes"))
-        if isinstance(seating, Seating):
+        if seating and _noise_stays_noise(layout, seating.spare):
             return seating
-        unseated = seating
+    loads = np.zeros(recipe.dimensions, np.int64)
+    for subspace, size in zip(layout.subspace_of.tolist(), layout.members.tolist(), strict=True):
+        loads[layout.dimensions_of(subspace)] += size
+    tried = " to ".join(map(str, sorted({counts[-1], counts[0]})))
     raise RecipeError.about(
         "hidden",
-        f"finds no room for cluster {unseated + 1}, of {layout.members[unseated]} points, beside "
-        f"the others in its columns, on {counts[-1]} to {counts[0]} modes that share "
-        f"{recipe.points} points. Add noise, or give the clusters fewer of the dimensions.",
+        f"finds too little room: clusters of up to {layout.members.max()} points take "
+        f"{loads.max()} of the {recipe.points} cells in dimension {loads.argmax()}, and on {tried} "
+        "equal modes they do not fit, or leave the noise to gather on one. Add noise, or give "
+        "the clusters fewer of the dimensions.",
     )
+
+
+def spread_dimensions(
+    specs: list[SubspaceSpec], placements: list[Placement], count: int, key: Word | None
+) -> None:
+    """Name the dimensions of subspaces that share no point, so that chance overfills no column.
+
+    Each takes the columns with the fewest clusters, and any of those that have few enough.
+    """
+    loads, clusters = np.zeros(count, np.int64), sum(len(spec.clusters) for spec in specs)
+    mean = -(-sum(len(spec.clusters) * spec.width for spec in specs) // count)
+    for spec in specs:
+        loads[spec.named or []] += len(spec.clusters)
+    keys = words(key or u64(0), 0, len(specs))
+    for index, spec in enumerate(specs):
+        if not spec.named:
+            order = np.arange(count) if key is None else random_order(keys[index], count)
+            crowding = np.maximum(loads[order], clusters // 2 - mean)
+            chosen = np.sort(order[np.argsort(crowding, kind="stable")[: spec.width]])
+            loads[chosen] += len(spec.clusters)
+            specs[index] = spec._replace(named=chosen.tolist())
+            placements[index] = placements[index]._replace(dimensions=chosen.astype(np.int64))

@@ -19,7 +19,8 @@ from kddgen.kinds.matrices.plan import Table
 from kddgen.methods.subspace.background import Noise, open_segments
 from kddgen.methods.subspace.counted import draw_clusters
 from kddgen.methods.subspace.drawn import draw_subspaces
-from kddgen.methods.subspace.hidden import Modes
+from kddgen.methods.subspace.hidden import HiddenValues
+from kddgen.methods.subspace.modes import spread_dimensions
 from kddgen.methods.subspace.outliers import MOST_STRETCH, Clearing, allot_outliers
 from kddgen.methods.subspace.recipe import SubspaceRecipe
 
@@ -28,17 +29,29 @@ _QUARTILE = 0.67
 
 
 def _fill(
-    background: Noise | Modes,
-    clustering: Clustering,
-    clearing: Clearing | None,
-    rows: range,
-    out: Floats,
+    noise: Noise, clustering: Clustering, clearing: Clearing | None, rows: range, out: Floats
 ) -> None:
     located = clustering.locator.locate(rows)
-    background.fill(rows, located, out)
+    noise.fill(rows, located, out)
     clustering.fill_located(located, out)
     if clearing:
         clearing.fill(located, out)
+
+
+def _over_noise(
+    recipe: SubspaceRecipe, clustering: Clustering, key: Callable[[str], Word]
+) -> Callable[[range, Floats], None]:
+    """What fills rows of the data, unless the clusters are hidden."""
+    noise = Noise(
+        clustering.geometry.grid,
+        recipe.background == "gaussian",
+        key("background"),
+        open_segments(clustering.layout, recipe.dimensions),
+    )
+    clearing = None
+    if recipe.outlier_points:
+        clearing = Clearing(clustering, noise, key("outliers"), recipe.dimensions)
+    return partial(_fill, noise, clustering, clearing)
 
 
 def _subspaces(
@@ -80,25 +93,19 @@ class SubspacePlan(ClusteredPlan):
         if recipe.outlier_points is not None:
             style = replace(style, outlier_stretch=MOST_STRETCH)
         specs, placements = _subspaces(recipe, style, self.key)
+        if recipe.hidden and not recipe.multi_membership:
+            key = self.key("hidden dimensions") if recipe.shuffle else None
+            spread_dimensions(specs, placements, recipe.dimensions, key)
         clustering = Clustering(recipe, specs, placements, self.key, recipe.decimals)
-        noise = Noise(
-            clustering.geometry.grid,
-            recipe.background == "gaussian",
-            self.key("background"),
-            open_segments(clustering.layout, recipe.dimensions),
-        )
-        self._modes = Modes(recipe, clustering, style, self.key) if recipe.hidden else None
-        clearing = None
-        if recipe.outlier_points:
-            clearing = Clearing(clustering, noise, self.key("outliers"), recipe.dimensions)
+        self._hidden = HiddenValues(recipe, clustering, style, self.key) if recipe.hidden else None
+        fill = self._hidden.fill if self._hidden else _over_noise(recipe, clustering, self.key)
 
         self.decimals = clustering.geometry.decimals
         defaults = {"decimals": self.decimals, "std": style.std, "distribution": style.distribution}
         self.recipe = self.recipe.model_copy(update=defaults | recipe.cluster_defaults())
-        fill = partial(_fill, self._modes or noise, clustering, clearing)
         width = _text_width(recipe, clustering)
         self._adopt(clustering, Table(np.dtype(np.float64), (recipe.dimensions,), fill, width))
 
     def truth(self, counts: Counts | None) -> dict[str, Any]:
         truth = super().truth(counts)
-        return truth | {"modes": self._modes.centers} if self._modes else truth
+        return truth | {"modes": self._hidden.centers} if self._hidden else truth

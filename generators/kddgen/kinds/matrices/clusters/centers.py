@@ -60,6 +60,20 @@ def _separate(crowds: dict[str, tuple[Room, Floats]], spacing: Spacing) -> None:
         )
 
 
+def _shared_values(layout: Layout, specs: list[SubspaceSpec]) -> tuple[Ints, Ints]:
+    """The places, among all centres' values, of a later and an earlier cluster's shared cells."""
+    later, earlier = [], []
+    for subspace in (index for index, spec in enumerate(specs) if spec.shared):
+        cluster, dimensions = layout.first_clusters[subspace], layout.dimensions_of(subspace)
+        for other in (other for other in layout.clusters_on(subspace) if other < cluster):
+            checkpoint()
+            others = layout.dimensions_of(layout.subspace_of[other])
+            _, own, theirs = np.intersect1d(dimensions, others, return_indices=True)
+            later.append(layout.first_values[cluster] + own)
+            earlier.append(layout.first_values[other] + theirs)
+    return np.concatenate(later), np.concatenate(earlier)
+
+
 class Centers:
     """The centres of all clusters, one after another in `values`."""
 
@@ -88,9 +102,8 @@ class Centers:
             self._separate_across(specs[0].spacing)
         else:
             self._separate_within(specs)
-        for index, spec in enumerate(specs):
-            if spec.shared:
-                self._inherit(index)
+        if any(spec.shared for spec in specs):
+            self._unite(specs)
 
     def of(self, cluster: int) -> Floats:
         """One cluster's centre."""
@@ -126,27 +139,35 @@ class Centers:
         self.values[:] = centers[rows, columns]
         self._nearest = separation.nearest_separations(centers, self._room.stds)
 
-    def _inherit(self, subspace: int) -> None:
-        """Where an overlapping subspace shares cells, take the centre of their earlier cluster."""
+    def _unite(self, specs: list[SubspaceSpec]) -> None:
+        """Give clusters one centre in each dimension where they share cells.
+
+        A centre that is given or separated stays. Otherwise it is that of the lowest id.
+        """
         layout = self._layout
-        cluster = int(layout.first_clusters[subspace])
-        center, dimensions = self.of(cluster), layout.dimensions_of(subspace)
-        is_fixed = np.full(len(center), bool(self._room.given[cluster]))
-        for other in layout.clusters_on(subspace):
+        is_separated = np.array([bool(s.spacing) and len(s.clusters) > 1 for s in specs], np.bool_)
+        is_fixed = np.repeat(is_separated[layout.subspace_of] | self._room.given, layout.widths) > 0
+        later, earlier = _shared_values(layout, specs)
+        count = len(self.values)
+        source = np.arange(count, dtype=np.int64) + np.int64(count) * ~is_fixed
+        while (source[later] != source[earlier]).any():
             checkpoint()
-            if other >= cluster:
-                break
-            others = layout.dimensions_of(layout.subspace_of[other])
-            _, own, theirs = np.intersect1d(dimensions, others, return_indices=True)
-            wanted = self.of(other)[theirs]
-            for clash in np.flatnonzero(is_fixed[own] & (center[own] != wanted))[:1]:
-                raise RecipeError.about(
-                    f"subspaces[{subspace}].overlaps",
-                    f"shares cells with cluster {other + 1} in dimension {dimensions[own[clash]]}, "
-                    f"where that has the centre {wanted[clash]:g} and this has "
-                    f"{center[own[clash]]:g}. Give both the same center there, or give this none.",
-                )
-            center[own], is_fixed[own] = wanted, True
+            np.minimum.at(source, later, source[earlier])
+            np.minimum.at(source, earlier, source[later])
+        source %= count
+        for clash in np.flatnonzero(is_fixed & (self.values != self.values[source]))[:1]:
+            other, cluster = (
+                np.searchsorted(layout.first_values, [source[clash], clash], "right") - 1
+            )
+            subspace = layout.subspace_of[cluster]
+            dimension = layout.dimensions_of(subspace)[clash - layout.first_values[cluster]]
+            raise RecipeError.about(
+                f"subspaces[{subspace}]",
+                f"shares cells with cluster {other + 1} in dimension {dimension}, where that has "
+                f"the centre {self.values[source[clash]]:g} and this has {self.values[clash]:g}. "
+                "Give both the same center there, or give one none.",
+            )
+        self.values[:] = self.values[source]
 
     def smallest_separation(self, subspace: int) -> float | None:
         """Of any two clusters of the subspace; None without two, or if all have std 0.

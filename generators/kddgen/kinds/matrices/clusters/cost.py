@@ -84,7 +84,8 @@ def listed_cost(recipe: ClusterFields) -> ClusterCost:
         cells += subspace.width * points.total
     if recipe.multi_membership:  # The second pass goes through the others' points.
         size += len(recipe.listed) ** 2 // _SUBSPACE_PAIRS_PER_NUMBER
+    # At worst, every two overlapping subspaces share points, and their centres are matched.
     overlapping = [subspace.width for subspace in recipe.listed if subspace.overlaps]
-    size += len(overlapping) * sum(overlapping)
+    size += len(overlapping) * (sum(overlapping) + _NUMBERS_PER_CLUSTER * len(overlapping) // 2)
     written_twice = max(0, cells - recipe.points * recipe.dimensions)
     return ClusterCost(size, (work + written_twice) // recipe.points)

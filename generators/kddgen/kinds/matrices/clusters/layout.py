@@ -97,14 +97,10 @@ class Layout:
         """A subspace's dimensions, in the order of its clusters' centres."""
         return self.dimensions[slice(*self.first_dimensions[subspace : subspace + 2])]
 
-    def segments_of(self, subspace: int) -> Ints:
-        """The segments that hold a subspace's points."""
-        return self.covered[slice(*self.first_covered[subspace : subspace + 2])]
-
     def clusters_on(self, subspace: int) -> list[int]:
         """The clusters that have a point in common with a subspace, its own included."""
         offsets, groups = self.segments.offsets, self.segments.groups
-        segments = self.segments_of(subspace).tolist()
+        segments = self.covered[slice(*self.first_covered[subspace : subspace + 2])].tolist()
         found = np.concatenate([groups[offsets[each] : offsets[each + 1]] for each in segments])
         clusters: list[int] = np.unique(cluster_of(found)).tolist()
         return clusters

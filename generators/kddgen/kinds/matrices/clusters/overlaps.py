@@ -1,7 +1,7 @@
 """Subspaces that share points, and cells, with an earlier one.
 
 A shared cell has one value, which must be a true draw of both clusters. So the later cluster
-takes the earlier one's law, and its centre in the dimensions that they share.
+takes the earlier one's law, and they have one centre in the dimensions that they share.
 """
 
 from collections import Counter
