@@ -196,7 +196,7 @@ def test_the_modes_are_dealt_exactly_at_every_size(points):
     fields = {"preset": "null", "std": 0, "hidden": True, "seed": 1}
     for column in kddgen.make_subspace(**fields, points=points).data.T:
         counts = np.unique(column, return_counts=True)[1]
-        assert len(counts) == min(points, 32)
+        assert len(counts) == min(points, 13)
         assert counts.max() - counts.min() <= 1
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from kddgen.engine.generator import Generator
 from kddgen.methods.subspace.recipe import SubspaceRecipe
+from kddgen.methods.subspace.suites import SUITES
 
 if TYPE_CHECKING:
     from kddgen.engine.plan import Plan
@@ -33,6 +34,8 @@ SUBSPACE = Generator(
         {"points": 20, "dimensions": 3, "subspaces": [_SHAPED], "parts": 2},
         _SMALL | {"separation": [1, 9], "outlier_points": 1},
         _SMALL | {"hidden": True},
+        _SMALL | {"hidden": True, "truncate": 3},
         {"preset": "opensubspace", "points": 100},
     ],
+    suites=SUITES,
 )

@@ -25,6 +25,8 @@ _FEWEST, _MOST = 3, 32
 _STDS_APART = 6
 _STANDS_OUT = 2
 """A cluster has at least so many times the points that meet on other modes by chance."""
+_USUAL, _STANDS_OUT_CLEARLY = 13, 100
+"""More modes cost time, so they are tried first only for clusters that need them to stand out."""
 _RESEATINGS = 20
 
 
@@ -37,13 +39,13 @@ class Seating(NamedTuple):
     """For each column and mode, the cells that are left to the noise."""
 
 
-def _stands_out(size: int, width: int, points: int, modes: int) -> bool:
+def _stands_out(size: int, width: int, points: int, modes: int, times: int) -> bool:
     """In a cluster's subspace, the other points spread at worst over the other modes."""
-    return bool(size * (modes - 1) ** min(width, 64) >= _STANDS_OUT * (points - size))
+    return bool(size * (modes - 1) ** min(width, 64) >= times * (points - size))
 
 
 def _mode_counts(recipe: SubspaceRecipe, layout: Layout, style: Style) -> list[int]:
-    """The numbers of modes that the clusters' std, sizes and widths allow, from the most."""
+    """The numbers of modes that the clusters' std, sizes and widths allow, the best first."""
     (low, high), points, std = recipe.value_range, recipe.points, style.stds[0]
     if _FEWEST * _STDS_APART * std > high - low:
         raise RecipeError.about(
@@ -68,7 +70,9 @@ def _mode_counts(recipe: SubspaceRecipe, layout: Layout, style: Style) -> list[i
     for cluster, (size, width) in enumerate(zip(sizes, layout.widths.tolist(), strict=True)):
         checkpoint()
         most = counts[0]
-        while counts and not (width > 1 and _stands_out(size, width, points, counts[-1])):
+        while counts and not (
+            width > 1 and _stands_out(size, width, points, counts[-1], _STANDS_OUT)
+        ):
             counts.pop()
         if not counts:
             raise RecipeError.about(
@@ -77,7 +81,11 @@ def _mode_counts(recipe: SubspaceRecipe, layout: Layout, style: Style) -> list[i
                 f"{width} of the dimensions, it does not stand out from chance meetings of {most} "
                 "modes. Give it more dimensions or more points.",
             )
-    return counts
+    faintest = min(sizes, default=points), min(layout.widths.tolist(), default=1)
+    usual = [
+        n for n in counts if n <= _USUAL and _stands_out(*faintest, points, n, _STANDS_OUT_CLEARLY)
+    ]
+    return list(dict.fromkeys(usual + counts))
 
 
 def _capacities(points: int, dimensions: int, count: int, key: Word) -> Ints:
@@ -167,7 +175,7 @@ def seat_clusters(
     loads = np.zeros(recipe.dimensions, np.int64)
     for subspace, size in zip(layout.subspace_of.tolist(), layout.members.tolist(), strict=True):
         loads[layout.dimensions_of(subspace)] += size
-    tried = " to ".join(map(str, sorted({counts[-1], counts[0]})))
+    tried = " to ".join(map(str, sorted({min(counts), max(counts)})))
     raise RecipeError.about(
         "hidden",
         f"finds too little room: clusters of up to {layout.members.max()} points take "
