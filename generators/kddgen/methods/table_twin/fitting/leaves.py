@@ -5,18 +5,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Ids, Ints
+from kddgen.compiled.arrays import Floats, Ids, Ints, starts_of
 from kddgen.compiled.jit import kernel
 from kddgen.methods.table_twin.fitting.marginals import DIGITS, FEWEST_ROWS, Marginal
 from kddgen.methods.table_twin.fitting.splits import slope_of
 from kddgen.methods.table_twin.fitting.trees import Tree
 from kddgen.methods.table_twin.packing import LEAF
 
-_MOST_PIECES = 12
+_MOST_PIECES, _PIECES_IN_TREE = (12, 64), 4000
+"""In a leaf: the lower number where there are many leaves. Fine pieces keep gaps empty."""
 _NARROWEST = 0.001
 """The least std of a piece. It breaks ties, so that cuts can give each value its exact share."""
 _LEAF_WEIGHT = 100_000
 _SCALING_ROUNDS, _MOST_SCALING = 4, 1.5
+_TIE = 0.3
+"""The variance that tied scores count as having, for their width squared."""
+_LEAST_BLUR = 0.15
+"""The mean log of the ratio of variances, from which a slope is left out."""
 _SUREST_LINE = 0.9
 _LEAF_COST = 5.0
 """By so much a leaf's own numbers flatter its log-likelihood."""
@@ -62,33 +67,47 @@ def _fit_pieces(firsts: Ints, residuals: Floats, out: Floats) -> None:
         out[piece, 1] = math.sqrt(max(squares / len(own) - mean * mean, _NARROWEST * _NARROWEST))
 
 
+def _pieces(firsts: Ints, first_rows: Ints, residuals: Floats) -> Floats:
+    """The mean and std of the runs that start at `first_rows`, once each leaf is sorted."""
+    offsets = np.repeat(np.arange(len(firsts) - 1) * _LEAF_GAP, np.diff(firsts))
+    ordered = np.sort(residuals.clip(-_LEAF_GAP / 4, _LEAF_GAP / 4) + offsets) - offsets
+    pieces = np.empty((len(first_rows) - 1, 2))
+    _fit_pieces(first_rows, ordered, pieces)
+    return pieces
+
+
 def _line_leaves(
-    firsts: Ints, predictions: Floats, scores: Floats
+    firsts: Ints, predictions: Floats, scores: Floats, widths: Floats
 ) -> tuple[list[list[float]], Floats]:
     """For each leaf a slope, and the mean and std of equal runs of its sorted residuals. Then
-    the std of each leaf's residuals."""
+    the std of each leaf's residuals.
+
+    A slope that explains little only blurs gaps and peaks. So a leaf has none if its runs are
+    narrower without, by more than the `widths` of its tied scores account for.
+    """
     sizes = np.diff(firsts)
-    slopes = np.empty(len(sizes))
+    slopes, wholes = np.empty(len(sizes)), np.empty((len(sizes), 2))
     _fit_slopes(firsts, predictions, scores, slopes)
     slopes = slopes.round(DIGITS)
-    residuals = (scores - np.repeat(slopes, sizes) * predictions).clip(
-        -_LEAF_GAP / 4, _LEAF_GAP / 4
-    )
-    offsets = np.repeat(np.arange(len(sizes)) * _LEAF_GAP, sizes)
-    residuals = np.sort(residuals + offsets) - offsets
-    wholes = np.empty((len(sizes), 2))
+    residuals = scores - np.repeat(slopes, sizes) * predictions
     _fit_pieces(firsts, residuals, wholes)
 
-    counts = (sizes // FEWEST_ROWS).clip(1, _MOST_PIECES)
-    first_pieces = np.append(0, np.cumsum(counts))
-    leaf = np.repeat(np.arange(len(sizes)), counts)
-    starts = (
-        firsts[leaf] + (np.arange(len(leaf)) - first_pieces[leaf]) * sizes[leaf] // counts[leaf]
+    most = np.clip(_PIECES_IN_TREE // len(sizes), *_MOST_PIECES)
+    counts = (sizes // FEWEST_ROWS).clip(1, most)
+    first_pieces, leaf = starts_of(counts), np.repeat(np.arange(len(sizes)), counts)
+    places = np.arange(len(leaf)) - first_pieces[leaf]
+    first_rows = np.append(firsts[leaf] + places * sizes[leaf] // counts[leaf], len(scores))
+    sloped, level = (_pieces(firsts, first_rows, values) for values in (residuals, scores))
+    ties = (np.add.reduceat(widths, firsts[:-1]) / sizes)[leaf] ** 2 * _TIE
+    blur = np.log((sloped[:, 1] ** 2 + ties) / (level[:, 1] ** 2 + ties))
+    is_level = np.bincount(leaf, blur) > _LEAST_BLUR * counts
+    pieces = np.where(is_level[leaf, None], level, sloped).round(DIGITS)
+    listed = zip(
+        (slopes * ~is_level + 0.0).tolist(),
+        _cut(pieces.ravel().tolist(), 2 * first_pieces),
+        strict=True,
     )
-    pieces = np.empty((len(leaf), 2))
-    _fit_pieces(np.append(starts, len(scores)), residuals, pieces)
-    listed = _cut(pieces.round(DIGITS).ravel().tolist(), 2 * first_pieces)
-    return [[slope, *own] for slope, own in zip(slopes.tolist(), listed, strict=True)], wholes[:, 1]
+    return [[slope, *own] for slope, own in listed], wholes[:, 1]
 
 
 def _tally(firsts: Ints, outcomes: Ids) -> tuple[Ints, Ints, Ints]:
@@ -130,9 +149,8 @@ def _likelihoods(
     """
     leaf, outcome, counts = _tally(firsts, outcomes)
     sizes = np.diff(firsts)
-    shares = marginal.counts[outcome] / marginal.counts.sum()
-    widths = shares * np.exp(marginal.scores[outcome] ** 2 / 2)
-    on_line = np.minimum(widths / (math.sqrt(math.e) * stds[leaf]), _SUREST_LINE)
+    peaks = math.sqrt(2 * math.pi * math.e) * stds[leaf]
+    on_line = np.minimum(marginal.widths[outcome] / peaks, _SUREST_LINE)
     unseen = np.minimum((np.bincount(leaf, counts == 1) + 1) / (sizes + 1), 0.5)[leaf]
     on_choice = (1 - unseen) * (counts - 1) / (sizes[leaf] - 1) + unseen * on_line
     line, choice = (np.bincount(leaf, counts * np.log(each)) for each in (on_line, on_choice))
@@ -144,8 +162,10 @@ def number_leaves(
 ) -> tuple[list[list[float]], float]:
     """For each leaf a line or, where its few values repeat, a choice among them. Then their
     log-likelihood."""
-    listed, stds = _line_leaves(firsts, predictions, marginal.scores[outcomes])
-    if not marginal.repeats:
+    listed, stds = _line_leaves(
+        firsts, predictions, marginal.scores[outcomes], marginal.widths[outcomes]
+    )
+    if not marginal.has_atoms:
         return listed, 0.0
     knots = np.searchsorted(marginal.knots, outcomes).astype(np.int32)
     line, choice = _likelihoods(firsts, outcomes, marginal, stds)

@@ -17,6 +17,7 @@ FEWEST_ROWS = 10
 """Nothing in a model but the marginals rests on fewer."""
 DIGITS = 4
 """Decimals of the scores, coefficients and leaves in a model."""
+_MOSTLY, _MOST_CODES = 0.8, 1000
 _MOST_CHOICES = 8
 _EVEN_KNOTS = 128
 _MOST_ATOMS = 1000
@@ -50,9 +51,21 @@ class Marginal(NamedTuple):
     """Whether there are so many outcomes that leaves may draw from lines."""
 
     @property
-    def repeats(self) -> float:
-        """The share of the cells that hold an atom."""
-        return float(self.counts[_is_atom(self.counts)].sum() / self.counts.sum())
+    def has_atoms(self) -> bool:
+        """Whether any value is so frequent that the twin repeats it exactly."""
+        return bool(_is_atom(self.counts).any())
+
+    @property
+    def may_be_codes(self) -> bool:
+        """Whether they are numbers that might as well be categories."""
+        return self.is_number and _may_be_codes(self.counts)
+
+    @property
+    def widths(self) -> Floats:
+        """How far each outcome's share reaches along the scores."""
+        densities = np.exp(-(self.scores**2) / 2) / math.sqrt(2 * math.pi)
+        widths: Floats = self.counts / self.counts.sum() / densities
+        return widths
 
     @property
     def row_scores(self) -> Floats:
@@ -96,6 +109,11 @@ def _is_atom(counts: Ints) -> NDArray[np.bool_]:
     return counts >= max(2, int(counts.sum()) / _MOST_ATOMS)
 
 
+def _may_be_codes(counts: Ints) -> bool:
+    """Whether numbers are few and mostly repeat, so that their order may say little."""
+    return len(counts) <= _MOST_CODES and counts[_is_atom(counts)].sum() > _MOSTLY * counts.sum()
+
+
 def _decimals(values: Floats, counts: Ints) -> int | None:
     """The fewest that hold all values. If no number does, as many as a float has room for, or None
     where that would blur the small values."""
@@ -122,6 +140,7 @@ def _knots(counts: Ints) -> Ints:
     even = np.arange(_EVEN_KNOTS, dtype=np.int64) * total // _EVEN_KNOTS
     is_atom = _is_atom(counts)
     is_knot = is_atom | np.roll(is_atom, 1) | np.roll(is_atom, -1)
+    is_knot |= _may_be_codes(counts)
     is_knot[np.searchsorted(ends, np.concatenate([tail, even, total - 1 - tail]), "right")] = True
     return np.repeat(np.arange(len(counts)), is_knot.astype(np.int64) + is_atom)
 

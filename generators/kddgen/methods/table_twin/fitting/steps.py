@@ -29,7 +29,6 @@ _key = partial(stream_key, 0, "fit table")
 _POOLED_ROWS_PER_STEP = 0.1
 _RIDGE = 1e-4
 _STEEPEST = 100.0
-_MOSTLY, _MOST_CODES = 0.8, 1000
 _PILOTS_PER_ROW = 4
 _PILOT_ROWS = 8192, 1 << 17
 """At least and at most."""
@@ -167,12 +166,7 @@ class _Fit:
         )
         predict(self._lines[index], index, real)
         grown = self._grow(index, outcomes, marginal.is_number)
-        # Numbers that repeat may be codes, whose order says little.
-        if (
-            marginal.is_number
-            and marginal.repeats > _MOSTLY
-            and len(marginal.counts) <= _MOST_CODES
-        ):
+        if marginal.may_be_codes:
             grown = max(grown, self._grow(index, outcomes, False), key=lambda each: each.likelihood)
         real.bins[index + 1] = marginal.row_bins[self._rows]
         self._unordered[index + 1] = self._columns[marginal.column].categories is not None
