@@ -18,7 +18,7 @@ _SHAPED = {
     "truncate": 3,
     "separation": 1,
 }
-_SMALL = {"points": 30, "dimensions": 4, "clusters": 3}
+_SMALL = {"points": 40, "dimensions": 4, "clusters": 4}
 
 
 def _load_plan() -> type["Plan"]:
