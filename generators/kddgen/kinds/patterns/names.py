@@ -1,5 +1,6 @@
 """The items as the user knows them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kddgen.compiled.arrays import Ids, Ints
+from kddgen.files.quoting import GUARDED
 
 Label: TypeAlias = int | str
 Labels: TypeAlias = Sequence[int] | Sequence[str]
@@ -18,6 +20,11 @@ def is_number(text: str) -> bool:
     """Whether a name is a whole number as it is usually written, so that 007 stays a name."""
     plain = text.isascii() and text.isdecimal() and len(text) <= MOST_DIGITS
     return plain and (text[0] != "0" or text == "0")
+
+
+def unguarded(text: str) -> str:
+    """A name without the apostrophe that our files put before what looks like a formula."""
+    return re.sub(GUARDED, r"\1", text) if text.startswith("'") else text
 
 
 class Names:
@@ -51,4 +58,4 @@ class Names:
         """The code of the item that is written so, if there is one."""
         if self._are_codes:
             return int(text) if is_number(text) and int(text) in self._labels else None
-        return self._codes.get(text)
+        return self._codes.get(text) or self._codes.get(unguarded(text))

@@ -1,7 +1,6 @@
 """Reads a user's transactions: a file with a basket on each line, or lists of items."""
 
 import array
-import csv
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -13,23 +12,21 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from kddgen.compiled.arrays import Bytes, Ints, i64, starts_of, u64
-from kddgen.compiled.intrinsics import should_stop
-from kddgen.compiled.jit import kernel
-from kddgen.compiled.stopping import checkpoint
+from kddgen.compiled.arrays import Ints, starts_of
 from kddgen.errors import RecipeError
 from kddgen.files.unpacking import unpacked
-from kddgen.kinds.patterns.names import MOST_DIGITS, is_number
+from kddgen.kinds.patterns.names import MOST_DIGITS
 from kddgen.kinds.transactions.baskets import Baskets
+from kddgen.kinds.transactions.block import Block
+from kddgen.kinds.transactions.splitting import SEPARATORS, as_names, as_numbers, separator_of
 from kddgen.recipes.base import Model
 from kddgen.recipes.messages import show
 from kddgen.recipes.values import ANY_CASE
 
-_SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " "}
-_ZERO, _NEWLINE = b"0\n"
-_QUOTED = re.compile(r'"[^"\n]*+"')
 _COMMENT = re.compile(r"^[#%@].*\n", re.MULTILINE)
-_LINE_OF_NUMBERS = re.compile(r"^\d[\d \t,;]*+\n", re.MULTILINE)
+_SPREADSHEET_HINT = re.compile(r"sep=(.)\n")
+_NUMBER = re.compile(rf"(?:0|[1-9][0-9]{{0,{MOST_DIGITS - 1}}})(?:\.0+)?")
+"""pandas writes whole numbers with a point, in a column that has gaps."""
 _END_OF_SEQUENCE = re.compile(r" -1 -2 *$", re.MULTILINE)
 _SAMPLE = 1 << 16
 _CURE = "Give a line for each basket, with its items."
@@ -41,83 +38,14 @@ class BasketOptions(Model):
     separator: Annotated[Literal["space", "tab", "comma", "semicolon"], ANY_CASE] | None = Field(
         default=None, description="What stands between the items of your own file, if in doubt."
     )
+    empty_rows: Annotated[Literal["keep", "skip"], ANY_CASE] | None = Field(
+        default=None,
+        description="Whether a blank line of your own file is a row. Default: it is, unless the "
+        "file has blank lines only at its end.",
+    )
     encoding: str | None = Field(
         default=None, description="That of your own file, if it is not UTF-8, such as cp1252."
     )
-
-
-@kernel
-def _read_numbers(text: Bytes, separates: Bytes, offsets: Ints, numbers: Ints) -> bool:
-    """Read lines of whole numbers. Returns False at anything else, such as the name 007."""
-    row = count = number = digits = 0
-    for byte in text:
-        digit = i64(byte) - _ZERO
-        if 0 <= digit <= 9:
-            if (digits and not number) or digits == MOST_DIGITS:
-                return False
-            number, digits = 10 * number + digit, digits + 1
-            continue
-        numbers[u64(count)] = number
-        count, number, digits = count + (digits > 0), 0, 0
-        if byte == _NEWLINE:
-            row += 1
-            offsets[row] = count
-            if should_stop():
-                return False
-        elif not separates[byte]:
-            return False
-    return True
-
-
-def _as_numbers(text: str, separator: str | None) -> tuple[Ints, Ints] | None:
-    content = np.frombuffer(text.encode(), np.uint8)
-    separates = np.zeros(256, np.uint8)
-    separates[[*map(ord, separator or _SEPARATORS.values())]] = 1
-    offsets = np.zeros(text.count("\n") + 1, np.int64)
-    numbers = np.empty(len(content) // 2 + 1, np.int64)
-    is_read = _read_numbers(content, separates, offsets, numbers)
-    return (offsets, numbers[: offsets[-1]]) if is_read else None
-
-
-def _separator_of(text: str) -> str:
-    """A tab, or else the commoner of comma and semicolon, or else a space."""
-    bare = _QUOTED.sub("", text)
-    marks = "\t" if re.search(r"\S *\t+ *\S", bare) else ",;"
-    commonest = max(marks, key=bare.count)
-    return commonest if commonest in bare else " "
-
-
-def _split(text: str, separator: str, source: str) -> list[list[str]]:
-    rows = []
-    for number, line in enumerate(text.split("\n")[:-1], 1):
-        checkpoint()
-        fields = line.split(separator)
-        if '"' in line:
-            reader = csv.reader(
-                [line.strip()], delimiter=separator, skipinitialspace=True, strict=True
-            )
-            try:
-                fields = next(reader)
-            except csv.Error:
-                raise RecipeError(
-                    f"Line {number} of {source}, {show(line)}, has a quote that is out of place. "
-                    "Quote a name whole, and double the quotes in it."
-                ) from None
-        rows.append([name for field in fields if (name := field.strip())])
-    return rows
-
-
-def _refuse_heading(text: str, source: str) -> None:
-    """A title above lines of numbers would become a basket, and make every number a name."""
-    if not (first := _LINE_OF_NUMBERS.search(text, 0, _SAMPLE)):
-        return
-    heading, rest = text[: first.start()].rstrip().split("\n"), text[first.start() :]
-    if rest.count("\n") > len(heading) and _as_numbers(rest, None):
-        raise RecipeError(
-            f"Line {len(heading)} of {source} is {show(heading[-1])}, but the lines after it hold "
-            "only numbers. If it is a title or a header, remove it. If its words are items, name "
-            "the separator."
-        )
 
 
 def _of_numbers(offsets: Ints, numbers: Ints, source: str) -> Baskets:
@@ -142,47 +70,79 @@ def _of_rows(rows: Sequence[Any], source: str) -> Baskets:
     return _of_numbers(offsets, numbers, source)
 
 
+def _of_words(text: str, mark: str | None, source: str) -> Baskets:
+    """A stray word among numbers would make every number a name, and its line a row."""
+    hint = _SPREADSHEET_HINT.match(text)
+    rows = as_names(text, mark or (hint[1] if hint else separator_of(text)), source)
+    first_line = 2 if hint else 1
+    rows = rows[first_line - 1 :]
+    worded = [index for index, row in enumerate(rows) if not all(map(_NUMBER.fullmatch, row))]
+    if not worded:
+        return _of_rows([[int(word.partition(".")[0]) for word in row] for row in rows], source)
+    if not mark and 2 * len(worded) < sum(map(bool, rows)):
+        word = next(word for word in rows[worded[0]] if not _NUMBER.fullmatch(word))
+        raise RecipeError(
+            f"Line {first_line + worded[0]} of {source} has {show(word)}, but most lines hold "
+            "only numbers. If it is a title or a header, remove it. If it is an item, name the "
+            "separator."
+        )
+    return _of_rows(rows, source)
+
+
 def parse_baskets(text: str, separator: str | None = None, source: str = "The file") -> Baskets:
     """The baskets of a text whose lines end with line feeds."""
     named = BasketOptions.parse({"separator": separator}).separator
-    mark = named and _SEPARATORS[named]
+    mark = named and SEPARATORS[named]
     if not text.strip():
         raise RecipeError(f"{source} has no items. {_CURE}")
     text += "" if text.endswith("\n") else "\n"
-    if numbers := _as_numbers(text, mark):
+    if numbers := as_numbers(text, mark):
         return _of_numbers(*numbers, source)
     if _END_OF_SEQUENCE.search(text, 0, _SAMPLE):
         raise RecipeError(f"{source} holds sequences. {_CURE}")
-    if (numbers := _as_numbers(_COMMENT.sub("", text), mark)) and len(numbers[1]):
+    if (numbers := as_numbers(_COMMENT.sub("", text), mark)) and len(numbers[1]):
         return _of_numbers(*numbers, source)
-    if not mark:
-        _refuse_heading(text, source)
-    rows = _split(text, mark or _separator_of(text), source)
-    if all(map(is_number, chain.from_iterable(rows))):
-        return _of_rows([[*map(int, row)] for row in rows], source)
-    return _of_rows(rows, source)
+    return _of_words(text, mark, source)
+
+
+def _without_blank_lines(baskets: Baskets, empty_rows: str | None) -> Baskets:
+    """Unless told, blank lines are rows, except in a file that only ends with some."""
+    offsets, items = baskets.block
+    filled = np.flatnonzero(np.diff(offsets))
+    has_inner_blanks = len(filled) > 0 and filled[-1] >= len(filled)
+    if empty_rows == "keep" or (empty_rows is None and has_inner_blanks):
+        return baskets
+    return Baskets(Block(np.append(offsets[filled], offsets[-1]), items), baskets.names)
 
 
 def read_transactions(
     source: str | os.PathLike[str] | Iterable[Iterable[int | str]],
     *,
     separator: str | None = None,
+    empty_rows: str | None = None,
     encoding: str | None = None,
 ) -> Baskets:
     """Your own transactions, with `.key()` and `.score()`: a file, or rows of items.
 
-    A file has a line for each row, and a blank line is a row without items. Items are numbers or
-    names, in any order, and a repeated one counts once. `separator` is space, tab, comma or
-    semicolon. Numbers need none. Names are split at tabs, or else commas or semicolons, or else
-    spaces, whichever the file has. The file may be packed with gzip.
+    A file has a line for each row, and may be packed with gzip. Items are numbers or names, in any
+    order, and a repeated one counts once.
+
+    separator: space, tab, comma or semicolon. Numbers need none. Names are split at whichever of
+        the last three is in the most lines, or else at spaces.
+    empty_rows: keep or skip blank lines. They are kept, unless they are all at the file's end.
+    encoding: if it is not UTF-8.
     """
+    given = {"separator": separator, "empty_rows": empty_rows, "encoding": encoding}
+    options = BasketOptions.parse(given)
     if isinstance(source, str | os.PathLike):
-        with unpacked(Path(source).expanduser(), encoding) as file:
+        with unpacked(Path(source).expanduser(), options.encoding) as file:
             if file.format != "text":
                 raise RecipeError(f"{source} is a table in {file.format}. {_CURE}")
-            return parse_baskets(file.path.read_bytes().decode(), separator, str(source))
-    if separator or encoding:
-        raise RecipeError("separator and encoding are for a file, but the rows are already read.")
+            baskets = parse_baskets(file.path.read_bytes().decode(), separator, str(source))
+        return _without_blank_lines(baskets, options.empty_rows)
+    for name, value in given.items():
+        if value is not None:
+            raise RecipeError.about(name, "is for a file, but the rows are already read.")
     rows: list[Any] = list(source)
     if set(map(type, rows)) - {list, tuple, set, frozenset}:
         for index, row in enumerate(rows):
