@@ -64,10 +64,8 @@ def test_names_stay_text(fields):
     sides = ["antecedent", "consequent"] if fields else ["items"]
     for row, pattern in zip(csv.DictReader(io.StringIO(text(key, "csv"))), key, strict=True):
         assert [json.loads(row[side]) for side in sides] == [pattern[side] for side in sides]
-    for format in ("csv", "json"):
+    for format in ("csv", "json", "spmf"):
         assert baskets.score(text(key, format), min_count=1, **fields)
-    with pytest.raises(kddgen.RecipeError, match="spmf, which cannot hold the space"):
-        key.file("spmf")
 
 
 def test_a_dataset_with_names_speaks_in_them():

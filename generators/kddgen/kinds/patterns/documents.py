@@ -7,14 +7,14 @@ from pydantic import Field
 from kddgen.recipes.base import Model
 
 
-class Itemset(Model):
+class KeyItemset(Model):
     """Items, and the rows that hold them all."""
 
     items: list[int | str]
     count: int
 
 
-class Rule(Model):
+class KeyRule(Model):
     """Its confidence is count / antecedent_count."""
 
     antecedent: list[int | str]
@@ -24,7 +24,7 @@ class Rule(Model):
     consequent_count: int
 
 
-class Sequence(Model):
+class KeySequence(Model):
     """Elements, and the rows that hold them in this order."""
 
     elements: list[list[int]]
@@ -44,13 +44,13 @@ class ItemsetKey(_Key):
 
     min_confidence: float | None = None
     max_consequent: int | None = None
-    patterns: list[Itemset | Rule] = Field(description="By length, and then by items.")
+    patterns: list[KeyItemset | KeyRule] = Field(description="By length, and then by items.")
 
 
 class SequenceKey(_Key):
     """Every sequence that a right miner finds."""
 
-    patterns: list[Sequence] = Field(description="By length, and then by items.")
+    patterns: list[KeySequence] = Field(description="By length, and then by items.")
 
 
 class PatternScore(Model):

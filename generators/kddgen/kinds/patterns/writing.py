@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 from kddgen.compiled.arrays import Bytes, Ids, Ints, starts_of, u64
 from kddgen.compiled.jit import inline, kernel
 from kddgen.engine.pool import map_blocks
-from kddgen.errors import RecipeError
 from kddgen.files.file import Chunks
 from kddgen.kinds.patterns.forms import Form
 from kddgen.kinds.patterns.names import Label, Names
 from kddgen.kinds.patterns.table import BLOCK_PATTERNS, BREAK, Patterns
-from kddgen.recipes.messages import show
 
 _OPENING, _SEPARATOR, _FIRST_ITEM = 1, 2, 3
 """Texts by number. That of a BREAK is number 0."""
@@ -41,11 +39,9 @@ def _in_quotes(label: Label) -> str:
 
 
 def _as_word(label: Label) -> str:
-    if str(label).split() != [str(label)]:
-        raise RecipeError.about(
-            "format", f"is spmf, which cannot hold the space in {show(label)}. Use json or csv."
-        )
-    return str(label)
+    """SPMF has no way to write a name with a space, so that is quoted as in JSON."""
+    text = str(label)
+    return text if text.split() == [text] and '"' not in text else _as_json(text)
 
 
 def _numbers(form: Form, closing: str, text: str, end: str) -> dict[str, str]:
@@ -121,7 +117,7 @@ def _write(
 
 
 class Writer:
-    """Writes patterns in a style. Making it raises any refusal."""
+    """Writes patterns in a style."""
 
     def __init__(self, patterns: Patterns, names: Names, style: Style) -> None:
         self._patterns, self._style = patterns, style

@@ -14,6 +14,8 @@ _PLAIN = re.compile(r"[0-9 \t]*")
 _WRAPPED = re.compile(r"(?:frozenset|set)?(?:\(\{(.*)\}\)|\{(.*)\}|\[(.*)\]|\((.*)\))", re.DOTALL)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _QUOTED_LIST = re.compile(rf"(?:(?:np\.str_\()?(?:{_QUOTED.pattern})\)?[,\s]*+)++")
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*+"|[^\s"]++')
+_SPACED = re.compile(rf"(?:(?:{_WORD.pattern})\s*+)++")
 _NUMPY_NUMBER = re.compile(r"np\.u?int\d\d?\((-?\d+)\)")
 _ELEMENT = re.compile(r"[\[{(][^\[\]{}()]*+[\]})]")
 _ARROW = re.compile(r"(?:^|\s)(==>|=>|->|<-)(?:\s|$)")
@@ -55,6 +57,9 @@ class Notation:
         if not self._names.are_text:
             return _NUMPY_NUMBER.sub(r"\1", text).replace(",", " ").split()
         splits = [[word.strip() for word in text.split(by)] for by in ("\t", ",", None)]
+        if '"' in text and _SPACED.fullmatch(text):
+            words = _WORD.findall(text)
+            splits.append([_unquoted(word) if word[0] == '"' else word for word in words])
         whole = (words for words in splits if all(map(self.is_name, filter(None, words))))
         return list(filter(None, next(whole, max(splits, key=self._known))))
 
