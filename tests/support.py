@@ -83,10 +83,15 @@ class Server:
             command = [sys.executable, "-c", program, "serve", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=env, stderr=log, cwd=folder)
         self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
-        wait_for(self._is_up, 300)
+        try:
+            wait_for(self._is_up, 400)
+        except BaseException:
+            self.stop()
+            raise
 
     def _is_up(self):
         assert self.process.poll() is None, self.log
+        assert "Warming up failed" not in self.log, self.log
         try:
             return self.client.get("/healthz").json()["kernels"] in self._ready
         except httpx.TransportError:

@@ -57,7 +57,7 @@ def create_app(capacity: Capacity) -> FastAPI:
         """503 if work that should have stopped is holding the service, which needs a restart."""
         if any(lane.is_stuck for lane in capacity.lanes):
             raise HTTPException(503, "Work that was told to stop has not. Restart the service.")
-        return {"status": "ok", "kernels": "warm" if capacity.is_warm else "warming"}
+        return {"status": "ok", "kernels": capacity.kernels}
 
     @app.get(
         "/metrics",

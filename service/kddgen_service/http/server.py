@@ -6,7 +6,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -26,10 +25,16 @@ _log = logging.getLogger("kddgen")
 
 
 def _warm_up(capacity: Capacity, stop: Stop) -> None:
-    with suppress(StoppedError):
+    try:
         stop.run(warm_up)
+    except StoppedError:
+        return
+    except Exception:
+        capacity.kernels = "cold"
+        _log.exception("Warming up failed. Requests will compile what they need.")
+    else:
         gc.freeze()  # Or every full collection would pause all requests to walk numba's objects.
-        capacity.is_warm = True
+        capacity.kernels = "warm"
         _log.info("The kernels are warm.")
 
 

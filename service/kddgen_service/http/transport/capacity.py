@@ -15,7 +15,7 @@ class Capacity:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.is_warm = False
+        self.kernels = "warming"
         self.admission = Admission(
             settings.max_downloads, settings.max_queue, settings.queue_seconds
         )
