@@ -25,3 +25,5 @@ for image, options in re.findall(r"\]\((images/\S+\.png)\) \| `(\{.*\})`", PAGE)
     limits = {f"{axis}lim": (-110, 110) for axis in "xyz"[: dataset.shape[1]]}
     axes.set(**limits, **{f"{axis}ticks": [] for axis in "xyz"[: dataset.shape[1]]})
     figure.savefig(HERE / image, metadata={"Software": None})
+
+kddgen.make_subspace(preset="figure1", seed=1).plot().save(HERE / "images/figure1.png")

@@ -129,10 +129,11 @@ def test_hours_of_work_end_when_told_to(fields):
 
 def test_the_preview_counts_the_clusters_and_gives_a_colour_one_meaning():
     figure = kddgen.make_subspace(preset="figure1", seed=1).plot().figure
-    assert "7 clusters in 4 subspaces" in figure.texts[0].get_text()
+    assert "7 clusters in 4 subspaces" in [text.get_text() for text in figure.texts]
     subspaces, clusters = (
         {*map(tuple, axes.images[0].get_array().reshape(-1, 4))} for axes in figure.axes[:2]
     )
     assert (len(subspaces), len(clusters), len(subspaces & clusters)) == (5, 8, 1)
     assert not set(SUBSPACE_COLOURS) & set(COLOURS)
-    assert "no clusters" in kddgen.make_subspace(preset="null").plot().figure.texts[0].get_text()
+    empty = kddgen.make_subspace(preset="null", seed=1).plot().figure
+    assert "No clusters" in [text.get_text() for text in empty.texts]

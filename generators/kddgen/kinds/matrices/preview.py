@@ -114,11 +114,10 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _content(plan: MatrixPlan) -> str:
-    size = f"{_counted(plan.recipe.shape[0], 'point')}, {_counted(plan.columns, 'dimension')}"
     if not plan.cluster_count:
-        return f"{size}, no clusters"
+        return "No clusters"
     subspaces = _counted(int(plan.subspace_of[-1]) + 1, "subspace")
-    return f"{size}, {_counted(plan.cluster_count, 'cluster')} in {subspaces}"
+    return f"{_counted(plan.cluster_count, 'cluster')} in {subspaces}"
 
 
 def draw(plan: MatrixPlan) -> Figure:
@@ -128,7 +127,9 @@ def draw(plan: MatrixPlan) -> Figure:
     lowest = np.where(clusters > 0, clusters, plan.cluster_count + 1).min(axis=1)
     grouped = np.lexsort((clusters.max(axis=1), lowest))
 
-    figure = new_figure(plan, 7.4, _content(plan), len(clusters))
+    size = f"{_counted(plan.recipe.shape[0], 'point')}, {_counted(plan.columns, 'dimension')}"
+    figure = new_figure(plan, 7.4, size, len(clusters))
+    figure.text(0.57, 0.928, _content(plan), fontsize=10, fontweight="bold")
     _label_matrix(figure, 0.07, "Subspace", sample.tables["labels"][grouped], SUBSPACE_COLOURS)
     _label_matrix(figure, 0.57, "Cluster", clusters[grouped], COLOURS)
 

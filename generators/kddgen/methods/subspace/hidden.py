@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kddgen.compiled.arrays import Floats, Ints, Word, Words, u64
+from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import kernel
 from kddgen.compiled.stopping import checkpoint
 from kddgen.kinds.matrices.clusters.cells import pull_inside
@@ -70,6 +71,8 @@ def _add_gaussians(law: _Law, first_cell: Word, drawn: Words, offsets: Floats, o
 def _add_offsets(law: _Law, first_row: int, offsets: Floats, out: Floats) -> None:
     style, width = law.styles[0], out.shape[1]
     for row in range(len(out)):
+        if should_stop():
+            return
         fill_truncated(style, law.pool, draw(law.key, first_row + row), offsets, width)
         for column in range(width):
             center = out[row, column]

@@ -24,6 +24,7 @@ from kddgen.methods.subspace.modes import spread_dimensions
 from kddgen.methods.subspace.outliers import MOST_STRETCH, Clearing, allot_outliers
 from kddgen.methods.subspace.recipe import SubspaceRecipe
 
+_MOST_TYPICAL_VALUES = 100_000
 _QUARTILE = 0.67
 """Of the standard normal distribution."""
 
@@ -71,12 +72,18 @@ def _text_width(recipe: SubspaceRecipe, clustering: Clustering) -> float:
     """From typical values: points across the range, and the quartiles of each cluster."""
     geometry, layout = clustering.geometry, clustering.layout
     shares = clustering.cell_shares(layout.members + layout.outliers)
-    cell_shares = np.repeat(shares / layout.widths, layout.widths)
+    # Of very many values, evenly spaced ones will do.
+    step = 1 + len(geometry.stds) // _MOST_TYPICAL_VALUES
+    centers, stds = geometry.centers.values[::step], geometry.stds[::step]
+    places = np.arange(0, len(geometry.stds), step, dtype=np.int64)
+    clusters = np.searchsorted(layout.first_values, places, "right") - 1
+    cell_shares = (shares / layout.widths)[clusters]
+    cell_shares *= shares.sum() / (cell_shares.sum() or 1)
     low, high = recipe.value_range
     noise = low + (high - low) * (np.arange(50) + 0.5) / 50
     width = (1 - shares.sum()) * (digits(noise) + (noise < 0)).mean()
     for side in (-_QUARTILE, _QUARTILE):
-        quartile = geometry.centers.values + side * geometry.stds
+        quartile = centers + side * stds
         width += ((digits(quartile) + (quartile < 0)) * cell_shares).sum() / 2
     return float(width) + geometry.decimals + (geometry.decimals > 0)
 

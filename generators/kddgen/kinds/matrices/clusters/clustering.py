@@ -108,7 +108,6 @@ class Clustering:
             yield Members(layout.dimensions_of(subspace), int(sizes[cluster]), found)
 
     def _describe(self, subspace: int, in_part: Ints | None) -> dict[str, Any]:
-        checkpoint()
         indexes = range(*self.layout.first_clusters[subspace : subspace + 2])
         clusters = [self.geometry.describe(index) for index in indexes]
         if in_part is not None:

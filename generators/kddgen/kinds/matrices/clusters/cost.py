@@ -7,20 +7,23 @@ to settle. Work counts values to generate.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kddgen.compiled.stopping import checkpoint
 from kddgen.kinds.matrices.clusters.options import ClusterOptions
 from kddgen.kinds.matrices.clusters.request import ClusterFields, Subspace
 
 _NUMBERS_PER_CLUSTER = 100
 """Its records, its segments and its entry in the truth."""
+_NUMBERS_PER_SUBSPACE = 100
+"""Reading and placing one that the request lists."""
 _DIMENSIONS_PER_MASK_WORD = 64
 _COPIES_OF_AXES = 2
 """The mirrors, and the truth's `rotation` or `basis`."""
 _PRODUCTS_PER_NUMBER = 200
-_DISTANCE_TERMS_PER_NUMBER = 2000
-"""Measuring a separation skips most pairs and most terms. Keeping one does not."""
+_MEASURED_TERMS_PER_NUMBER, _KEPT_TERMS_PER_NUMBER = 1000, 100
+"""Measuring a separation skips many pairs and terms. Keeping one compares them again and again."""
 _PILOT_NUMBERS_PER_DIMENSION = 40
 """The pilot run of a truncation, where it must draw whole points."""
-_SUBSPACE_PAIRS_PER_NUMBER = 10
+_PLACING_STEPS_PER_NUMBER = 10
 _PRODUCTS_PER_VALUE = 4
 
 
@@ -56,7 +59,8 @@ def pilot_size(width: int, levels: Sequence[ClusterOptions]) -> int:
 
 def distances_size(count: int, width: int, is_kept: bool) -> int:
     """Of measuring the separation of so many centres, or of keeping one."""
-    return count**2 * width // (_PRODUCTS_PER_NUMBER if is_kept else _DISTANCE_TERMS_PER_NUMBER)
+    per_number = _KEPT_TERMS_PER_NUMBER if is_kept else _MEASURED_TERMS_PER_NUMBER
+    return count**2 * width // per_number
 
 
 def _subspace_cost(recipe: ClusterFields, subspace: Subspace) -> ClusterCost:
@@ -77,13 +81,17 @@ def listed_cost(recipe: ClusterFields) -> ClusterCost:
     size = work = cells = 0
     for subspace, points in zip(recipe.listed, recipe.subspace_sizes(), strict=True):
         cost = _subspace_cost(recipe, subspace)
-        size += cost.plan_size
+        checkpoint()
+        size += _NUMBERS_PER_SUBSPACE + cost.plan_size
         # Placing it looks at every dimension, and laying it over another moves them too.
         size += recipe.dimensions // (1 if subspace.overlaps else _PRODUCTS_PER_VALUE)
         work += cost.point_work * points.total
         cells += subspace.width * points.total
     if recipe.multi_membership:  # The second pass goes through the others' points.
-        size += len(recipe.listed) ** 2 // _SUBSPACE_PAIRS_PER_NUMBER
+        visits = len(recipe.listed) ** 2
+        # Each subspace's points are cut wherever a cluster of any other on them ends.
+        cuts = min(len(recipe.listed), recipe.dimensions) * recipe.most_clusters
+        size += (visits + cuts) // _PLACING_STEPS_PER_NUMBER
     # At worst, every two overlapping subspaces share points, and their centres are matched.
     overlapping = [subspace.width for subspace in recipe.listed if subspace.overlaps]
     size += len(overlapping) * (sum(overlapping) + _NUMBERS_PER_CLUSTER * len(overlapping) // 2)

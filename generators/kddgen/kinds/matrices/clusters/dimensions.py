@@ -13,6 +13,7 @@ import numpy as np
 from kddgen.compiled.arrays import Bytes, Ints, Word, Words, u64
 from kddgen.compiled.intrinsics import count_ones, should_stop, trailing_zeros
 from kddgen.compiled.jit import kernel, subroutine
+from kddgen.compiled.stopping import checkpoint
 from kddgen.kinds.matrices.clusters.layout import Layout
 from kddgen.kinds.matrices.clusters.overlaps import overlapping_dimensions
 from kddgen.kinds.matrices.clusters.specs import SubspaceSpec
@@ -48,6 +49,8 @@ def _select(key: Word, free: Words, dimensions: Ints) -> None:
     for bits in free:
         unseen += count_ones(bits)
     for word, bits in enumerate(free):
+        if word & 1023 == 1023 and should_stop():
+            return
         while bits:
             if below(draw(key, unseen), unseen) < len(dimensions) - chosen:
                 dimensions[chosen] = 64 * word + trailing_zeros(bits)
@@ -98,8 +101,11 @@ def shuffle_dimensions(
     """Replace the dimensions of the layout's subspaces, of `count` in all."""
     renamed = np.arange(count, dtype=np.int64)
     unnamed = np.delete(renamed, [dimension for spec in specs for dimension in spec.named or ()])
+    checkpoint()
     renamed[unnamed] = sample(key("dimension order"), unnamed, len(unnamed))
+    checkpoint()
     layout.dimensions = renamed[layout.dimensions]
+    checkpoint()
 
     words = (count + 63) // 64
     existing = np.packbits(np.arange(64 * words) < count, bitorder="little").view(np.uint64)

@@ -7,6 +7,7 @@ import numpy as np
 
 from kddgen.compiled.arrays import Ints, Word, Words, starts_of
 from kddgen.compiled.jit import kernel
+from kddgen.compiled.stopping import checkpoint
 from kddgen.kinds.matrices.clusters import orientation
 from kddgen.kinds.matrices.clusters.cells import GEOMETRY_RECORD, LANES, GeometryArrays
 from kddgen.kinds.matrices.clusters.centers import Centers
@@ -44,12 +45,14 @@ class Geometry:
         distinct = list(dict.fromkeys(self._styles))
         refuse_idle_options(distinct)
         self._table = table = StyleTable(distinct)
+        checkpoint()
         sized_styles = list(zip(self._styles, layout.widths.tolist(), strict=True))
         tries = {sized: table.check(*sized) for sized in dict.fromkeys(sized_styles)}
         cells = layout.members * layout.widths.astype(float)
         self.redrawn_values = int((cells * [tries[sized] - 1 for sized in sized_styles]).sum())
         """Values that truncation is expected to discard."""
 
+        checkpoint()
         self.decimals = self._choose_decimals(recipe, decimals)
         self.grid = make_grid(recipe.value_range, self.decimals)
         centers, stds = np.zeros((2, layout.first_values[-1] + LANES))
@@ -58,6 +61,7 @@ class Geometry:
         self.stds = stds[:-LANES]
         """Like the centres, one for each dimension of each cluster."""
         self._fill_stds()
+        checkpoint()
 
         reflections = np.array(
             [orientation.reflection_count(*sized) for sized in sized_styles], np.int64
@@ -118,6 +122,7 @@ class Geometry:
 
     def describe(self, cluster: int) -> dict[str, Any]:
         """A cluster's truth."""
+        checkpoint()
         style, width = self._styles[cluster], int(self._layout.widths[cluster])
         name = style.distribution
         truth = {

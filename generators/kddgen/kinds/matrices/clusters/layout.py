@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kddgen.compiled.arrays import Ids, Ints, starts_of, u64
+from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import kernel
+from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.groups import by_group, cluster_of, is_outliers, members_of
 from kddgen.kinds.matrices.clusters.placement import Placement
@@ -53,7 +55,9 @@ class Layout:
         """Of each cluster."""
         self.first_values = starts_of(self.widths)
         """Where each cluster starts in an array with a value for each of its dimensions."""
+        checkpoint()
         self._cut_into_pieces([run for placement in placements for run in placement.positions])
+        checkpoint()
         self._cut_into_segments(points)
 
     def _cut_into_pieces(self, runs: list[range]) -> None:
@@ -81,15 +85,16 @@ class Layout:
         self.covered = np.repeat(first - offsets[:-1], spans) + np.arange(offsets[-1])
         """Subspace s has the segments `covered[first_covered[s] : first_covered[s + 1]]`."""
         self.first_covered = offsets[np.searchsorted(self._groups, members_of(self.first_clusters))]
-        groups = np.repeat(self._groups, spans)[np.argsort(self.covered, kind="stable")]
-        depths = np.bincount(self.covered, minlength=len(cuts) - 1)
+        checkpoint()
+        firsts = starts_of(np.bincount(self.covered, minlength=len(cuts) - 1))
+        groups = np.empty(len(self.covered), np.int32)
+        _list_groups(self._groups, first, spans, firsts.copy(), groups)
         shift = (points // (8 * len(cuts))).bit_length()
         guide = np.searchsorted(
             cuts[1:], np.arange((points >> shift) + 1, dtype=np.int64) << shift, "right"
         )
-        self.segments = Segments(
-            cuts[1:], starts_of(depths), groups.astype(np.int32), guide.astype(np.int32), shift
-        )
+        self.segments = Segments(cuts[1:], firsts, groups, guide.astype(np.int32), shift)
+        checkpoint()
         with_members = self.covered[np.repeat(~is_outliers(self._groups), spans)]
         self.noise_points = int(np.delete(np.diff(cuts), with_members).sum())
 
@@ -115,6 +120,17 @@ class Layout:
         out = np.empty(len(positions), np.int32)
         _locate(self.segments, positions, out)
         return out
+
+
+@kernel
+def _list_groups(groups: Ints, first: Ints, spans: Ints, next_free: Ints, out: Ids) -> None:
+    """Enter each piece's group in the list of every segment that it spans."""
+    for piece, group in enumerate(groups):
+        if should_stop():
+            return
+        for segment in range(first[piece], first[piece] + spans[piece]):
+            out[next_free[segment]] = group
+            next_free[segment] += 1
 
 
 @kernel

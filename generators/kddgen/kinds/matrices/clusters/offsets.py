@@ -88,7 +88,7 @@ def fill_truncated(style: Any, pool: Floats, key: Word, out: Floats, width: int)
         for axis in range(count):
             out[kept] = spares[axis]
             kept += abs(spares[axis]) <= style.truncate
-        if kept == width:
+        if kept == width or should_stop():
             return attempt
         count = width - kept
         fill_untruncated(style, pool, draw(key, -attempt), spares, count)

@@ -55,8 +55,12 @@ class _Matrix:
             return np.array(spec.named, np.int64)
         packed = np.frombuffer(free.to_bytes(self._dimensions // 8 + 1, "little"), np.uint8)
         candidates = np.flatnonzero(np.unpackbits(packed, bitorder="little"))
-        by_preference = candidates[np.argsort(self._wanted_later[candidates], kind="stable")]
-        return np.sort(by_preference[: spec.width])
+        checkpoint()
+        is_wanted = self._wanted_later[candidates]
+        spare = candidates[~is_wanted][: spec.width]
+        if len(spare) == spec.width:
+            return spare.astype(np.int64)
+        return np.sort(np.concatenate([spare, candidates[is_wanted][: spec.width - len(spare)]]))
 
     def append(self, positions: range, spec: SubspaceSpec | None) -> Ints:
         """Add unassigned points, and give a subspace, if there is one, its dimensions in them."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, cas
 
 from pydantic import BeforeValidator, ConfigDict, Field, Tag, model_validator
 
+from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.options import ClusterOptions, SubspaceOptions, Value
 from kddgen.kinds.matrices.clusters.shares import as_written, portion, round_together
@@ -295,16 +296,17 @@ class ClusterFields(SubspaceOptions):
 
     def subspace_sizes(self) -> list[Size]:
         """Of the listed subspaces. Shares that add up to 1 take every point that is not noise."""
+        if not any(subspace.share or subspace.overlaps for subspace in self.listed):
+            return [Size(subspace.given_points, 0) for subspace in self.listed]
         room = self.points - self.noise
         shared, own = [], []
         for subspace in self.listed:
+            checkpoint()
             size = as_written(subspace.share) * room if subspace.share else subspace.given_points
             shared.append(subspace.overlaps.points_of(size) if subspace.overlaps else Fraction(0))
             own.append(size - shared[-1])
-        return [
-            Size(count + round(more), round(more))
-            for count, more in zip(round_together(own), shared, strict=True)
-        ]
+        pairs = zip(round_together(own), map(round, shared), strict=True)
+        return [Size(count + more, more) for count, more in pairs]
 
     @property
     def most_clusters(self) -> int:

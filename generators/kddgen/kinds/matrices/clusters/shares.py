@@ -1,8 +1,11 @@
 """Turns shares into whole numbers of points, exactly."""
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
+
+from kddgen.compiled.stopping import checkpoint
 
 
 def as_written(share: float) -> Fraction:
@@ -17,8 +20,13 @@ def portion(share: float, count: int) -> int:
 
 def round_together(amounts: Iterable[Fraction]) -> list[int]:
     """Round the running total, so that each amount moves by less than 1 and no sum drifts."""
-    totals = ((2 * total + 1) // 2 for total in accumulate(amounts, initial=Fraction(0)))
-    return [stop - start for start, stop in pairwise(totals)]
+    wholes, total, rounded = [], Fraction(1, 2), 0
+    for amount in amounts:
+        checkpoint()
+        total += amount
+        wholes.append(math.floor(total) - rounded)
+        rounded += wholes[-1]
+    return wholes
 
 
 def apportion(total: int, weights: Sequence[int]) -> list[int]:
