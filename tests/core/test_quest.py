@@ -1,6 +1,7 @@
 import itertools
 import json
 import random
+import threading
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import kddgen
+from kddgen.compiled.stopping import Stop, StoppedError
+from kddgen.methods.quest.recipe import QuestRecipe
 from support import download, plan_of, read_rows, refusal, unzip
 
 
@@ -120,3 +123,43 @@ def test_presets():
 
 def test_a_short_dataset_is_the_start_of_a_long_one():
     assert download("quest", rows=100_000).startswith(download("quest", rows=1001))
+
+
+SLOWEST = {"items": 1e4, "mean_length": 1e4, "mean_pattern_length": 1e4, "patterns": 1}
+SLOWEST |= {"corruption_mean": 1, "corruption_variance": 0}
+
+
+def test_rows_that_fill_an_item_at_a_time_have_their_true_cost_and_a_preview():
+    plan = plan_of("quest", rows=1000, **SLOWEST)
+    # Each of nearly 10,000 items takes at least one pick, which passes half of the pattern.
+    assert plan.work() > 1000 * 9000 * 5000
+    fields = SLOWEST | {"items": 2000, "mean_length": 2000, "mean_pattern_length": 2000}
+    figure = kddgen.make_quest(rows=1000, seed=1, **fields).plot().figure
+    assert int(figure.texts[1].get_text().removeprefix("A sample of ").split()[0]) < 100
+
+
+def test_a_part_pays_for_the_rows_before_it_in_its_run():
+    first, last = (plan_of("quest", rows=64, parts=64, part=part).work() for part in (0, 63))
+    assert last > 10 * first
+
+
+def test_fully_corrupted_rows_need_no_run():
+    fields = {"rows": 130, "items": 90, "mean_pattern_length": 70, "patterns": 3}
+    fields |= {"corruption_mean": 1, "corruption_variance": 0}
+    parts = [download("quest", parts=9, part=part, **fields) for part in range(9)]
+    assert b"".join(parts) == download("quest", **fields)
+
+
+def test_patterns_that_take_nearly_every_item_cost_more_to_plan():
+    fields = {"rows": 1, "mean_pattern_length": 1000}
+    sparse, full = (QuestRecipe.parse(fields | {"items": n}).cost() for n in (100_000, 1000))
+    assert full.plan_size > 4 * sparse.plan_size
+
+
+def test_slow_rows_stop_when_asked():
+    """Unless the kernel stops, these rows take minutes."""
+    plan, stop = plan_of("quest", rows=5000, **SLOWEST), Stop()
+    plan_of("quest", rows=1).block(range(1))
+    threading.Timer(0.05, stop.request).start()
+    with pytest.raises(StoppedError):
+        stop.run(plan.block, range(5000))

@@ -160,7 +160,7 @@ def test_it_ends_with_exact_rows_and_counts(
 
 
 def test_counts_of_many_blocks_recount():
-    dataset = kddgen.make_sequences(rows=30_000, seed=2)
+    dataset = kddgen.make_sequences(rows=19_000, seed=2)
     rows, holders = dataset.to_lists(), collections.defaultdict(set)
     for number, row in enumerate(rows):
         for item in itertools.chain(*row):

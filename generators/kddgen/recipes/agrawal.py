@@ -20,6 +20,7 @@ _MULTIPLES = {"": 1, "K": 1000, "M": 1_000_000}
 _NUMBERS_PER_CANDIDATE, _NUMBERS_PER_MEMBER = 3, 8
 _MOST_MEAN_TRIES = 30
 """For each member of a set that takes every candidate."""
+_WORK_PER_LISTED_PATTERN, _WORK_PER_LISTED_ITEM = 1000, 40
 
 
 def is_number(value: Any, number: float) -> bool:
@@ -83,3 +84,8 @@ def subsets_plan_size(count: int, mean_size: float, candidates: int) -> float:
     tries = 1 / max(1 - mean_size / candidates, 1 / _MOST_MEAN_TRIES)
     members = count * mean_size
     return _NUMBERS_PER_CANDIDATE * candidates + members * (_NUMBERS_PER_MEMBER + tries - 1)
+
+
+def listing_work(patterns: int, mean_length: float) -> float:
+    """Of writing the patterns into a manifest."""
+    return patterns * (_WORK_PER_LISTED_PATTERN + _WORK_PER_LISTED_ITEM * mean_length)

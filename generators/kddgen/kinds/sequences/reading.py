@@ -1,14 +1,15 @@
 """Reads a user's sequences: a file as SPMF takes it, or nested lists."""
 
+import gzip
 import os
 import re
+import zlib
 from collections.abc import Iterable
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from isal import igzip, isal_zlib
 from pydantic import Field
 
 from kddgen.compiled.arrays import starts_of
@@ -47,8 +48,8 @@ def holds_sequences(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             is_packed = file.peek(2).startswith(b"\x1f\x8b")
-            start = (igzip.IGzipFile(fileobj=file) if is_packed else file).read(_SAMPLE)
-    except (OSError, EOFError, isal_zlib.error):
+            start = (gzip.GzipFile(fileobj=file) if is_packed else file).read(_SAMPLE)
+    except (OSError, EOFError, zlib.error):
         return False  # Whichever reader takes it says what is wrong.
     return bool(_SIGN_OF_SEQUENCES.search(start.replace(b"\0", b"")))
 

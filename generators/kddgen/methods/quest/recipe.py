@@ -6,7 +6,13 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from kddgen.kinds.transactions.recipe import TransactionsRecipe
-from kddgen.recipes.agrawal import PatternCount, expand_preset, require_enough, subsets_plan_size
+from kddgen.recipes.agrawal import (
+    PatternCount,
+    expand_preset,
+    listing_work,
+    require_enough,
+    subsets_plan_size,
+)
 from kddgen.recipes.base import REQUIRED, Cost
 from kddgen.recipes.values import NUMBER, Columns, Rows, Share
 
@@ -84,7 +90,9 @@ class QuestRecipe(TransactionsRecipe):
     def cost(self) -> Cost:
         patterns = subsets_plan_size(self.patterns, self.mean_pattern_length, self.items)
         plan_size = patterns + _NUMBERS_PER_ROW_ITEM * self.mean_length
-        drawing = _WORK_PER_ITEM * (self.mean_length + self.mean_pattern_length)
-        pattern_items = self.patterns * self.mean_pattern_length
-        counting = pattern_items / _ROWS_COUNTED_PER_STEP if self.bundle else 0
-        return Cost(int(plan_size), int(len(self.row_range) * (1 + drawing + counting)))
+        rows = len(self.row_range)
+        work = rows * (1 + _WORK_PER_ITEM * (self.mean_length + self.mean_pattern_length))
+        if self.bundle:
+            work += rows * self.patterns * self.mean_pattern_length / _ROWS_COUNTED_PER_STEP
+            work += listing_work(self.patterns, self.mean_pattern_length)
+        return Cost(int(plan_size), int(work))

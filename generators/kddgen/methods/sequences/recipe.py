@@ -12,6 +12,7 @@ from kddgen.recipes.agrawal import (
     PatternCount,
     expand_preset,
     is_number,
+    listing_work,
     require_enough,
     subsets_plan_size,
 )
@@ -176,6 +177,9 @@ class SequencesRecipe(SequentialRecipe):
             + _NUMBERS_PER_PATTERN_ITEM * self.patterns * self.pattern_length
             + _NUMBERS_PER_ROW_ITEM * self.aim
         )
-        drawing = WORK_PER_ITEM * (self.aim + self.pattern_length)
-        counting = self.counting_work(self.items) if self.bundle else 0
-        return Cost(int(plan_size), int(len(self.row_range) * (drawing + counting)))
+        rows = len(self.row_range)
+        work = rows * WORK_PER_ITEM * (self.aim + self.pattern_length)
+        if self.bundle:
+            work += rows * self.counting_work(self.items)
+            work += listing_work(self.patterns, self.pattern_length)
+        return Cost(int(plan_size), int(work))
