@@ -38,6 +38,9 @@ _Score = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT), Strict()]
 _Value = Annotated[float, Field(ge=-LARGEST, le=LARGEST), Strict()]
 _ASCENDING = AfterValidator(_ascending)
 _MOST_KNOTS = 10_000
+_LEAST_STD = 1e-6
+"""As a share of the range. A real column would need 10^12 rows to have less."""
+_NUMBERS_PER_KNOT, _NUMBERS_PER_NODE = 14, 20
 
 
 class Column(Model):
@@ -73,6 +76,9 @@ class Column(Model):
         if self.categories is None:
             if self.values is None or self.std is None:
                 raise RecipeError.about("values", "and std are required without categories.")
+            span = self.values[-1] - self.values[0]
+            if self.std and not span * _LEAST_STD <= self.std <= span:
+                raise RecipeError.about("std", f"is {self.std:g}, but values span {span:g}.")
         elif (self.values, self.decimals, self.std) != (None, None, None):
             raise RecipeError.about("categories", "cannot go with values, decimals or std.")
         elif len(set(self.categories)) < len(self.categories):
@@ -192,12 +198,13 @@ class TableModel(Model):
             raise RecipeError.about(path + "tree", "splits on a step that comes later.")
 
     @property
+    def nodes(self) -> int:
+        """Of all its trees."""
+        return sum(len(step.tree) for step in self.steps)
+
+    @property
     def size(self) -> int:
-        """How many numbers it holds, roughly."""
-        return sum(
-            3 * len(step.scores)
-            + len(step.coefficients)
-            + 4 * len(step.tree)
-            + sum(map(len, step.leaves))
-            for step in self.steps
-        )
+        """How many numbers it takes once it is packed for kernels, roughly."""
+        knots = sum(len(step.scores) for step in self.steps)
+        others = sum(len(step.coefficients) + 2 * sum(map(len, step.leaves)) for step in self.steps)
+        return _NUMBERS_PER_KNOT * knots + _NUMBERS_PER_NODE * self.nodes + others

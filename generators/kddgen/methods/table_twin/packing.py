@@ -117,7 +117,7 @@ def _guide(cuts: Floats) -> tuple[Ints, float]:
     cells = _GUIDE_CELLS_PER_KNOT * len(cuts)
     rate = (cells - 1) / max(float(cuts[-1] - cuts[0]), _NARROWEST)
     cell_of = ((cuts[1:-1] - cuts[0]) * rate).astype(np.int64)
-    return np.searchsorted(cell_of, np.arange(cells)).astype(np.int64), rate
+    return np.searchsorted(cell_of, np.arange(cells + 1)).astype(np.int64), rate
 
 
 def knot_bins(knots: int) -> Bytes:

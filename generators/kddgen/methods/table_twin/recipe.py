@@ -1,7 +1,6 @@
 """The parameters of `table_twin`."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
 
 from pydantic import Field, model_validator
@@ -20,6 +19,7 @@ from kddgen.recipes.values import RowCount, Rows, Share
 STD = 0.05
 _WORK_PER_STEP = 6
 _PRODUCTS_PER_WORK = 16
+_ROWS_PER_NODE_VISIT = 256
 _CLUSTER_FIELDS = (*SubspaceOptions.model_fields, "multi_membership", "noise_points", "noise_share")
 
 if TYPE_CHECKING:  # What callers may pass; validation leaves only the model.
@@ -113,21 +113,22 @@ class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
         for name in _CLUSTER_FIELDS:
             if getattr(self, name) is not None and not self.subspaces:
                 raise RecipeError.about(name, "has no effect without subspaces. Set those too.")
+        hosts = len(self.hosts)
         for index, subspace in enumerate(self._listed):
-            self._check_dimensions(subspace, f"subspaces[{index}].dimensions")
+            self._check_dimensions(subspace, hosts, f"subspaces[{index}].dimensions")
         self.cluster_fields  # noqa: B018  Building them checks the rest.
         return self
 
-    def _check_dimensions(self, subspace: Subspace, path: str) -> None:
+    def _check_dimensions(self, subspace: Subspace, hosts: int, path: str) -> None:
         columns = self.table.columns
         if isinstance(subspace.dimensions, int):
             if any(cluster.center for cluster in subspace.listed):
                 message = "must list the columns, since a center is in their units."
                 raise RecipeError.about(path, message)
-            if subspace.dimensions > len(self.hosts):
+            if subspace.dimensions > hosts:
                 raise RecipeError.about(
                     path,
-                    f"is {subspace.dimensions}, but only {len(self.hosts)} columns hold more than "
+                    f"is {subspace.dimensions}, but only {hosts} columns hold more than "
                     "two different numbers. Lower it.",
                 )
             return
@@ -150,7 +151,7 @@ class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
     def _listed(self) -> Sequence[Subspace]:
         return cast(Sequence[Subspace], self.subspaces or [])
 
-    @cached_property
+    @property
     def hosts(self) -> list[int]:
         """The columns in which clusters may lie. A flag is one only if a subspace lists it."""
         lists = (each.dimensions for each in self._listed if isinstance(each.dimensions, list))
@@ -193,4 +194,5 @@ class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
         plan_size, shaping = listed_cost(self.cluster_fields)
         steps = len(self.table.steps)
         work_per_row = _WORK_PER_STEP * steps + steps**2 // 2 // _PRODUCTS_PER_WORK + shaping
+        work_per_row += self.table.nodes // _ROWS_PER_NODE_VISIT
         return Cost(plan_size + self.table.size, len(self.row_range) * work_per_row)

@@ -70,7 +70,7 @@ def _within(value: float, low: float, high: float) -> float:
 
 
 @inline
-def bin_of(score: float) -> int:
+def _bin_of(score: float) -> int:
     """The bin in which a tree sees its prediction."""
     return int(_within(score * _BINS_PER_SCORE + BINS / 2, 0.0, BINS - 1.0))
 
@@ -122,7 +122,7 @@ def _predict(coefficients: Floats, step: int, batch: Batch) -> None:
             for slot in range(u64(start), u64(stop)):
                 out[slot] += factor * scores[earlier, slot]
     for slot in range(len(out)):
-        bins[slot] = bin_of(out[slot])
+        bins[slot] = _bin_of(out[slot])
 
 
 @inline
@@ -200,6 +200,19 @@ def _draw_from_tree(trees: Trees, tree: int, step: int, batch: Batch) -> None:
         waiting -= 1
 
 
+@inline
+def _find_knot(cuts: Floats, guides: Ints, cell: int, score: float) -> int:
+    """The last knot whose cut is not above the score. Few cells hold more than one cut."""
+    knot = guides[u64(cell)]
+    knot += int(cuts[u64(knot + 1)] <= score)
+    if cuts[u64(knot + 1)] <= score:
+        last = guides[u64(cell + 1)]
+        while knot < last:
+            middle = (knot + last + 1) >> 1
+            knot, last = (middle, last) if cuts[u64(middle)] <= score else (knot, middle - 1)
+    return int(knot)
+
+
 @subroutine
 def _settle(knots: Knots, own: int, gated: bool, step: int, batch: Batch) -> None:
     """Turn draws into values, and record what later steps see of them. `gated` says that the step
@@ -217,10 +230,8 @@ def _settle(knots: Knots, own: int, gated: bool, step: int, batch: Batch) -> Non
             knot = u64(batch.chosen[slot])
             drawn[slot], scores[slot] = values[knot] + 0.0, knot_scores[knot]
         else:
-            score, knot = drawn[slot], u64(guides[u64(batch.spare[slot])])
-            knot += u64(cuts[knot + u64(1)] <= score)
-            while cuts[knot + u64(1)] <= score:
-                knot += u64(1)
+            score = drawn[slot]
+            knot = u64(_find_knot(cuts, guides, batch.spare[slot], score))
             share, following = (score - cuts[knot]) * rates[knot], knot + u64(1)
             low, high = values[knot], values[following]
             value = low + share * (high - low)

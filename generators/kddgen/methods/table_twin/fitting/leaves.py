@@ -7,7 +7,7 @@ import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ids, Ints, starts_of
 from kddgen.compiled.jit import kernel
-from kddgen.methods.table_twin.fitting.marginals import DIGITS, FEWEST_ROWS, Marginal
+from kddgen.methods.table_twin.fitting.marginals import FEWEST_ROWS, Marginal, rounded
 from kddgen.methods.table_twin.fitting.splits import slope_of
 from kddgen.methods.table_twin.fitting.trees import Tree
 from kddgen.methods.table_twin.packing import LEAF
@@ -88,7 +88,7 @@ def _line_leaves(
     sizes = np.diff(firsts)
     slopes, wholes = np.empty(len(sizes)), np.empty((len(sizes), 2))
     _fit_slopes(firsts, predictions, scores, slopes)
-    slopes = slopes.round(DIGITS)
+    slopes = rounded(slopes)
     residuals = scores - np.repeat(slopes, sizes) * predictions
     _fit_pieces(firsts, residuals, wholes)
 
@@ -101,9 +101,9 @@ def _line_leaves(
     ties = (np.add.reduceat(widths, firsts[:-1]) / sizes)[leaf] ** 2 * _TIE
     blur = np.log((sloped[:, 1] ** 2 + ties) / (level[:, 1] ** 2 + ties))
     is_level = np.bincount(leaf, blur) > _LEAST_BLUR * counts
-    pieces = np.where(is_level[leaf, None], level, sloped).round(DIGITS)
+    pieces = rounded(np.where(is_level[leaf, None], level, sloped))
     listed = zip(
-        (slopes * ~is_level + 0.0).tolist(),
+        np.where(is_level, 0, slopes).tolist(),
         _cut(pieces.ravel().tolist(), 2 * first_pieces),
         strict=True,
     )
@@ -135,7 +135,8 @@ def choice_leaves(firsts: Ints, outcomes: Ids, visits: Ints) -> list[list[float]
     for _ in range(_SCALING_ROUNDS):
         weights = counts * factors[outcome]
         drawn = np.bincount(outcome, weights * (visits / np.bincount(leaf, weights))[leaf])
-        factors = (factors * shares * visits.sum() / drawn).clip(1 / _MOST_SCALING, _MOST_SCALING)
+        factors *= shares * visits.sum() / drawn.clip(1e-9)
+        factors = factors.clip(1 / _MOST_SCALING, _MOST_SCALING)
     return _listed(leaf, outcome, counts * factors[outcome])
 
 

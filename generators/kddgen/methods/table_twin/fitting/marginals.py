@@ -104,6 +104,11 @@ def normal_scores(shares: Floats) -> Floats:
     return out
 
 
+def rounded(numbers: Floats, decimals: int = DIGITS) -> Floats:
+    """Never -0, which some writers of JSON would change."""
+    return numbers.round(decimals) + 0.0
+
+
 def _is_atom(counts: Ints) -> NDArray[np.bool_]:
     """Values so frequent that the twin repeats them exactly."""
     return counts >= max(2, int(counts.sum()) / _MOST_ATOMS)
@@ -146,16 +151,16 @@ def _knots(counts: Ints) -> Ints:
 
 
 def _std(values: Floats, counts: Ints) -> float:
-    size = float(np.abs(values).max()) or 1.0
-    shares = counts / counts.sum()
-    deviations = values / size - math.fsum((values / size * shares).tolist())
-    return float(f"{size * math.sqrt(math.fsum((deviations**2 * shares).tolist())):.6g}")
+    span = float(values[-1] - values[0])
+    places, shares = (values - values[0]) / (span or 1), counts / counts.sum()
+    deviations = places - np.cumsum(places * shares)[-1]
+    return float(f"{span * math.sqrt(np.cumsum(deviations**2 * shares)[-1]):.6g}")
 
 
 def _marginal(column: int, draws: Literal["missing", "cell"], outcomes: Ids) -> Marginal:
     counts = np.bincount(outcomes[outcomes >= 0], minlength=1)
     middles = (np.cumsum(counts) - counts / 2 + 1 / 8) / (counts.sum() + 1 / 4)
-    scores = normal_scores(middles).round(DIGITS)
+    scores = rounded(normal_scores(middles))
     return Marginal(column, draws, outcomes, counts, scores, np.arange(len(counts)))
 
 
@@ -163,7 +168,7 @@ def describe(index: int, real: RealColumn) -> tuple[Column, list[Marginal]]:
     """A column of the model, and its one or two steps."""
     is_missing = np.isnan(real.cells)
     gate = [_marginal(index, "missing", is_missing.astype(np.int32))] if is_missing.any() else []
-    values, inverse = np.unique(real.cells[~is_missing], return_inverse=True)
+    values, inverse = np.unique(real.cells[~is_missing] + 0.0, return_inverse=True)
     outcomes = np.full(len(real.cells), -1, np.int32)
     outcomes[~is_missing] = inverse
     step = _marginal(index, "cell", outcomes)

@@ -16,6 +16,7 @@ from kddgen.methods.table_twin.fitting.marginals import (
     RealColumn,
     describe,
     normal_scores,
+    rounded,
 )
 from kddgen.methods.table_twin.fitting.mixture import find_components
 from kddgen.methods.table_twin.fitting.splits import Target
@@ -37,7 +38,7 @@ _PILOT_ROWS = 8192, 1 << 17
 def _untied(marginal: Marginal, index: int) -> Floats:
     """Scores with ties spread over their share, or a bell could gain without end on one value."""
     outcomes, counts = marginal.outcomes, marginal.counts
-    total = counts.sum()
+    total = max(int(counts.sum()), 1)
     below = np.append(np.cumsum(counts) - counts, 0)[outcomes]
     ties = np.append(counts, total)[outcomes]
     ranks = below + 0.5 + (ties - 1) * units(_key("ties", index), len(outcomes))
@@ -64,13 +65,10 @@ def _regressions(scores: Floats, components: list[Ints]) -> list[Floats]:
         spread = np.sqrt(scatter.diagonal() / len(members))
         scatter += _POOLED_ROWS_PER_STEP * width * common * np.outer(spread, spread)
         white = linear.whitening(scatter + np.diag(_RIDGE * (scatter.diagonal() + len(members))))
-        own[:, 1:] = (
-            np.tril(-white / white.diagonal()[:, None], -1)
-            .clip(-_STEEPEST, _STEEPEST)
-            .round(DIGITS)
-        )
-        own[:, 0] = (mean - linear.times(own[:, 1:].copy(), mean)).round(DIGITS)
-    return [lines[:, step, : step + 1].ravel() + 0.0 for step in range(width)]
+        factors = np.tril(-white / white.diagonal()[:, None], -1)
+        own[:, 1:] = rounded(factors.clip(-_STEEPEST, _STEEPEST))
+        own[:, 0] = rounded(mean - linear.times(own[:, 1:].copy(), mean))
+    return [lines[:, step, : step + 1].ravel() for step in range(width)]
 
 
 class _Grown(NamedTuple):
@@ -151,7 +149,7 @@ class _Fit:
                 drawn = np.sort(marginal.scores[on_lines])
             shares = marginal.knot_shares(np.bincount(on_lines, minlength=len(marginal.counts)))
             cuts = np.interp(shares * (len(drawn) - 1), np.arange(len(drawn)), drawn)
-            step = step.model_copy(update={"cuts": cuts.round(DIGITS + 2).tolist()})
+            step = step.model_copy(update={"cuts": rounded(cuts, DIGITS + 2).tolist()})
         settle(
             pack_knots([step], [self._columns[step.column]]), self._is_gated(index), index, pilot
         )
