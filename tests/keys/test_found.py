@@ -155,3 +155,10 @@ def test_sequences(found):
 def test_what_cannot_be_read_is_an_error_with_its_place(found, message):
     with pytest.raises(kddgen.RecipeError, match=message):
         read_transactions(ROWS).score(found, min_count=2)
+
+
+def test_numbers_for_data_with_names_are_extra_and_other_words_an_error():
+    baskets = read_transactions([["whole milk"]])
+    assert baskets.score("1 2 #SUP: 30", min_count=1).extra == 1
+    with pytest.raises(kddgen.RecipeError, match="'Elapsed' is not an item"):
+        baskets.score("Elapsed time: 30", min_count=1)

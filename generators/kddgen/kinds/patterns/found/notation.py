@@ -61,10 +61,10 @@ class Notation:
             words = _WORD.findall(text)
             splits.append([_unquoted(word) if word[0] == '"' else word for word in words])
         whole = (words for words in splits if all(map(self.is_name, filter(None, words))))
-        return list(filter(None, next(whole, max(splits, key=self._known))))
+        return list(filter(None, next(whole, max(splits, key=self._merit))))
 
-    def _known(self, words: list[str]) -> int:
-        return sum(map(self.is_name, words))
+    def _merit(self, words: list[str]) -> tuple[int, int]:
+        return sum(map(self.is_name, words)), len(words)
 
     def items(self, text: str) -> list[str]:
         """`1 2`, `{1,2}`, `[1, 2]` or `frozenset({'1', '2'})`. Other words are no items."""
