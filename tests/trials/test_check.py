@@ -239,8 +239,9 @@ def test_sequence_miners_meet_repeats_and_itemsets():
         counts = Counter(pattern for row in rows for pattern in set(subsets(row)))
         return [(n, list(pattern)) for pattern, n in counts.items() if n >= case.min_count]
 
-    [finding] = findings(flattening, data="sequences", only="repeats, together_or_in_turn")
-    assert (finding.rows, finding.families) == ([[[1, 2]]], ["together_or_in_turn"])
+    found = findings(flattening, data="sequences", only="repeats, together_or_in_turn")
+    assert found[0].rows == [[[1, 2]]]
+    assert {name for finding in found for name in finding.families} == {"together_or_in_turn"}
 
 
 @pytest.mark.parametrize(
@@ -269,7 +270,7 @@ def test_released_miners_that_are_right_pass(name):
     [
         (right, {"skip": "roundng"}, "Did you mean 'rounding'"),
         (right, {"only": "exact_confidence"}, "leave no family"),
-        (right, {"kind": "rules", "data": "events"}, "kind is 'rules'"),
+        (right, {"kind": "rules", "data": "events"}, "kind is rules, but events"),
         (right, {"max_consequent": 1}, "max_consequent is for rules"),
         (right, {"timeout": 0}, "timeout is 0"),
         (right, {"replay": "1,2"}, "needs either min_count"),

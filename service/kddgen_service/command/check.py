@@ -9,6 +9,12 @@ from cyclopts import Parameter
 from kddgen.errors import RecipeError
 from kddgen.trials.check.options import CheckOptions
 
+_COMMAND = (
+    "After --, the miner and its arguments, as in: -- ./miner {input} {output} {min_count}. "
+    "Also filled in are {min_support}, {min_percent}, {min_confidence}, {min_confidence_percent} "
+    "and {max_length}. Without {input} it gets stdin, and without {output} its stdout is read."
+)
+
 
 def _help(name: str, **settings: Any) -> Parameter:
     field = CheckOptions.model_fields[name]
@@ -17,7 +23,7 @@ def _help(name: str, **settings: Any) -> Parameter:
 
 
 def check(
-    *command: str,
+    *command: Annotated[str, Parameter(help=_COMMAND)],
     kind: Annotated[str | None, _help("kind")] = None,
     data: Annotated[str | None, _help("data")] = None,
     max_length: Annotated[str | None, _help("max_length")] = None,
@@ -32,19 +38,7 @@ def check(
     replay: Annotated[str | None, _help("replay", allow_leading_hyphen=True)] = None,
     junit: Annotated[Path | None, Parameter(help="Write JUnit XML to this file.")] = None,
 ) -> None:
-    """Test a pattern miner on cases built to break it, and shrink those that do.
-
-    kddgen check --kind closed -- ./miner {input} {output} {min_count}
-
-    The status is 1 if the miner is wrong.
-
-    Parameters
-    ----------
-    command
-        After --, the program and its arguments. These are filled in: {input} (else stdin),
-        {output} (else stdout), {min_count}, {min_support}, {min_percent}, {min_confidence},
-        {min_confidence_percent} and {max_length}.
-    """
+    """Test a miner on cases built to break it. The status is 1 if it is wrong."""
     given = {name: value for name, value in locals().items() if name in CheckOptions.model_fields}
     options = CheckOptions.parse(given)
     if not command:

@@ -11,6 +11,11 @@ from kddgen.recipes.messages import show
 from kddgen.recipes.text import from_strings
 from kddgen_service.command.generate import read_object, read_sweep
 
+_COMMAND = (
+    "After --, the program and its arguments, as in: -- ./cluster {input} {output}. Also filled in "
+    "are {clusters}, {cluster_dimensions}, {points}, {dimensions} and {seed}, or for a miner those "
+    "of kddgen check. Without {input} it gets stdin, and without {output} its stdout is read."
+)
 _Pairs = Annotated[list[str] | None, Parameter(negative=(), json_list=False)]
 
 
@@ -23,7 +28,7 @@ def _fields(flag: str, texts: list[str] | None) -> dict[str, Any]:
 
 
 def evaluate(
-    *command: str,
+    *command: Annotated[str, Parameter(help=_COMMAND)],
     suite: str | None = None,
     output: Annotated[Path, Parameter(name=["--output", "-o"])] = Path("results"),
     name: str | None = None,
@@ -35,25 +40,16 @@ def evaluate(
     sweep: _Pairs = None,
     scoring: _Pairs = None,
 ) -> None:
-    """Score and time a program on each dataset of a suite or a batch.
-
-    kddgen evaluate --suite noise --repeats 3 -o results -- ./cluster {input} {output}
-
-    The status is 1 if one of its runs failed.
+    """Score and time a program on a suite or a batch. The status is 1 if a run failed.
 
     Parameters
     ----------
-    command
-        After --, the program and its arguments. These are filled in: {input} (else stdin),
-        {output} (else stdout), {clusters}, {cluster_dimensions}, {points}, {dimensions} and
-        {seed}. A miner has those of kddgen check.
     suite
-        A stored batch: size, dimensions, noise or difficulty.
+        A stored batch, such as size, dimensions, noise or difficulty.
     output
-        Folder for results.csv and results.png. A rerun skips finished runs, and a run under
-        another name joins them.
+        Folder for results.csv and results.png. A rerun skips finished runs.
     name
-        The algorithm's name in the results. Default: the program's.
+        The algorithm's name among the folder's results. Default: the program's.
     repeats
         Number of seeds for each step. Default: 1.
     timeout

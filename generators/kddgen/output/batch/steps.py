@@ -14,7 +14,7 @@ from kddgen.recipes.values import MAX_SEED, NUMBER, by_form
 _Number = Annotated[float, NUMBER]
 
 
-def _tidy(value: Any) -> Any:
+def tidy(value: Any) -> Any:
     """A number has one spelling in names, whether it came as 5, 5.0, "5" or from numpy."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str):
@@ -52,10 +52,10 @@ class Steps(Model):
     def values(self) -> list[float]:
         """In exact arithmetic, so that three steps of 0.1 give 0.3."""
         start, _, step = self._exactly()
-        return [_tidy(float(start + index * step)) for index in range(self.count())]
+        return [tidy(float(start + index * step)) for index in range(self.count())]
 
 
-_Values = Annotated[list[Annotated[Any, AfterValidator(_tidy)]], Field(min_length=1)]
+_Values = Annotated[list[Annotated[Any, AfterValidator(tidy)]], Field(min_length=1)]
 Sweep = Annotated[
     Annotated[Steps, Tag("<one>")] | Annotated[_Values, Tag("<many>")],
     by_form(),

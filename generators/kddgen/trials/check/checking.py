@@ -43,10 +43,11 @@ def run_check(
         samples = [sample for family in selected for sample in family.samples]
         first = judge.case(samples[0])
         first.truth().key(**first.question())  # Or a bad question would be blamed on the miner.
+        if junit is not None:
+            Path(junit).expanduser().parent.mkdir(parents=True, exist_ok=True)
         with progress_bar(len(samples), "case", progress) as bar:
             report = Search(judge, options, runner.command, bar).run(selected)
     if junit is not None:
-        Path(junit).expanduser().parent.mkdir(parents=True, exist_ok=True)
         save([report.to_junit()], junit)
     return report
 

@@ -1,9 +1,11 @@
 """What a check is asked. Importing this starts no compiler."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
+from kddgen.errors import RecipeError
 from kddgen.recipes.base import Model
 from kddgen.recipes.values import ANY_CASE, MAX_SEED, WHOLE, Columns
 from kddgen.trials.running.runner import Seconds
@@ -12,7 +14,7 @@ from kddgen.trials.running.runner import Seconds
 def _split(names: Any) -> Any:
     """Takes 'ties', 'ties, nested' and lists of either."""
     texts = [names] if isinstance(names, str) else names
-    if not isinstance(texts, list | tuple):
+    if not isinstance(texts, Iterable):
         return names
     words = (word for text in texts for word in str(text).replace(",", " ").split())
     return [word.lower().replace("-", "_") for word in words]
@@ -46,7 +48,7 @@ class CheckOptions(Model):
     separator: Annotated[Literal["space", "tab", "comma"], ANY_CASE] = Field(
         default="space", description="Between the items of the input file: space, tab or comma."
     )
-    skip: _Names = Field(default=[], description="Families to leave out.")
+    skip: _Names = Field(default=[], description="Families to leave out, as in rounding,many_rows.")
     only: _Names = Field(default=[], description="Run these families and no others.")
     include: _Names = Field(default=[], description="Families that run on request: blank_rows.")
     seed: Annotated[int, Field(ge=0, le=MAX_SEED), WHOLE] = Field(
@@ -56,6 +58,14 @@ class CheckOptions(Model):
     replay: str | None = Field(
         default=None, description="Run this one case, as a report spells it, in place of families."
     )
+
+    @model_validator(mode="after")
+    def _rules_are_of_transactions(self) -> Self:
+        if self.kind == "rules" and self.data != "transactions":
+            raise RecipeError.about(
+                "kind", f"is rules, but {self.data} are only frequent, closed or maximal."
+            )
+        return self
 
     def given(self) -> dict[str, Any]:
         """Those that a replay must repeat."""

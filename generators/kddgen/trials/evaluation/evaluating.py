@@ -12,6 +12,7 @@ from kddgen.errors import RecipeError
 from kddgen.output.batch.effect import refuse_idle_sweeps
 from kddgen.output.batch.labels import label, naming
 from kddgen.output.batch.request import Batch, BatchRequest, Entry
+from kddgen.output.batch.steps import tidy
 from kddgen.recipes.base import Model
 from kddgen.recipes.messages import show
 from kddgen.registry import generator_named
@@ -33,6 +34,15 @@ def _error_text(failure: Failure, is_command: bool) -> str:
     """A command's summary is only its status, so its last words follow."""
     words = failure.details[-_LONGEST_ERROR:] if is_command else ""
     return " ".join(f"{failure.summary[:_LONGEST_ERROR]} {words}".split())
+
+
+def _essence(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that decide values, spelled alike from Python and from the command."""
+    return {
+        name: tidy(value)
+        for name, value in fields.items()
+        if value is not None and name not in ("format", "header", "bundle")
+    }
 
 
 class _Evaluation:
@@ -68,9 +78,9 @@ class _Evaluation:
         batch = self._batch
         settings = {
             "generator": batch.generator.name,
-            "recipe": batch.shared | {"seed": batch.seed},
+            "recipe": _essence(batch.shared | {"seed": batch.seed}),
             "sweep": list(batch.values),
-            "scoring": dict(scoring),
+            "scoring": _essence(scoring),
         }
         journal.refuse_other(settings)
         records = journal.read(self._columns, texts=("algorithm", "error"))

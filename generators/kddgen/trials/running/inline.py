@@ -3,17 +3,24 @@
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
-from kddgen.trials.running.runner import Answer, Failure, Function, Runner, Task, attempt, timed_out
+from kddgen.trials.running.runner import (
+    Answer,
+    Failure,
+    Function,
+    Overdue,
+    Runner,
+    Task,
+    attempt,
+    timed_out,
+)
 
 _RING_AGAIN = 0.5
 """Seconds after which the alarm repeats, for a function that swallows it."""
-
-
-class _Overdue(BaseException):
-    """Not an Exception, so that a function's `except Exception` lets it through."""
 
 
 def can_interrupt() -> bool:
@@ -23,10 +30,12 @@ def can_interrupt() -> bool:
 
 @contextmanager
 def _alarm(seconds: float) -> Iterator[None]:
-    """Raise _Overdue after so long. An alarm that was set, such as a test's, goes on afterwards."""
+    """Raise Overdue after so long. An alarm that was set, such as a test's, goes on afterwards."""
 
-    def ring(*_: object) -> None:
-        raise _Overdue
+    def ring(_: int, frame: FrameType | None) -> None:
+        """Only inside the call, or it could break into the code that puts the alarm away."""
+        if any(each.f_code is attempt.__code__ for each, _ in traceback.walk_stack(frame)):
+            raise Overdue
 
     start = time.monotonic()
     pending, interval = signal.setitimer(signal.ITIMER_REAL, 0)
@@ -54,6 +63,6 @@ class InlineRunner(Runner):
         try:
             with _alarm(self._timeout):
                 outcome = attempt(call)
-        except _Overdue:
+        except Overdue:
             return timed_out(self._timeout)
         return timed_out(self._timeout) if time.monotonic() - start > self._timeout else outcome

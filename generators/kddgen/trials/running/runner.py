@@ -22,7 +22,7 @@ class Task(Protocol):
 
     @property
     def path(self) -> Path:
-        """The data as a file, without its truth."""
+        """The data as a file."""
 
     def placeholders(self) -> dict[str, str]:
         """What a command may ask for, beside `input` and `output`."""
@@ -50,6 +50,10 @@ class Failure(NamedTuple):
     """Equal for crashes that have the same cause, whatever the data."""
 
 
+class Overdue(BaseException):
+    """Interrupts a call whose time is up. A function's `except Exception` lets it through."""
+
+
 def timed_out(limit: float) -> Failure:
     """The failure of a run that was stopped."""
     return Failure("timeout", f"It gave no answer within {limit:g} s.")
@@ -74,7 +78,9 @@ def attempt(call: Callable[[], Any]) -> Answer | Failure:
         found = call()
         if isinstance(found, Iterator):
             found = list(found)
-    except (Exception, SystemExit) as error:
+    except (KeyboardInterrupt, Overdue):
+        raise
+    except BaseException as error:  # Such as sys.exit, or a panic in a Rust extension.
         return _crashed(error)
     return Answer(found, time.perf_counter() - start)
 
