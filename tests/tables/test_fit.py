@@ -204,6 +204,7 @@ def test_options_overrule_what_a_column_looks_like():
         (["1,5", "2,5"] * 15, {}, "'1,5' in row 1 .if that is a decimal comma, set decimal_comma"),
         (["1.5", "2.5"] * 15, {"decimal_comma": True}, "leave out decimal_comma"),
         (["1", "2"] * 15 + ["Total"], {}, "also 'Total' in row 31"),
+        (["1", "2"] * 15 + ["45"], {}, "last row holds the total of 'x'"),
         (["1"] * 19, {}, "19 rows, but a fit needs 20"),
         (["1"] * 30, {"drop": "xs"}, "Did you mean 'x'"),
         (["1"] * 30, {"drop": "x,y"}, "leaves no column"),

@@ -58,10 +58,10 @@ class Loader:
             raise RecipeError(f"{count} columns are named {show(name)}. Give each its own name.")
 
     def cell(self, column: int) -> str:
-        """SQL for a column's cell, without what CSV puts around it."""
+        """SQL for a column's cell, without what CSV puts around it, and with its accents composed."""
         if not self.is_csv:
             return f"c{column}"
-        return f"regexp_replace(trim(c{column}), $${GUARDED}$$, '\\1')"
+        return f"regexp_replace(nfc_normalize(trim(c{column})), $${GUARDED}$$, '\\1')"
 
     def explain(self, error: duckdb.Error) -> RecipeError:
         """DuckDB's complaint, without its advice on options that kddgen does not have."""
@@ -193,3 +193,9 @@ class Loader:
                 "header",
             )
         self.database.execute(f"DELETE FROM sheet WHERE rowid <= {at}")
+        # A separator at the end of each line makes a column without a name or a cell.
+        while (last := len(self.names) - 1) and not top[at][last]:
+            if self._count(self.database.table("sheet").filter(f"trim(c{last}) != ''")):
+                break
+            self.database.execute(f"ALTER TABLE sheet DROP COLUMN c{last}")
+            self.names.pop()

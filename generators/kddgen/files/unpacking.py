@@ -8,6 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from kddgen.recipes.messages import show
 
 MAX_BYTES = 2 << 30
 _CHUNK = 1 << 20
+_SPACES_ONLY = re.compile(r"^ +(?=\n)", re.MULTILINE)
 _ARFF = re.compile(rb"(?:\s*%[^\n]*\n)*+\s*@relation\s", re.IGNORECASE)
 
 
@@ -27,14 +29,19 @@ class Unpacked(NamedTuple):
     format: Literal["parquet", "arff", "text"]
 
 
-def _copy(source: Any, target: Path) -> None:
-    """Copy a stream of bytes or of text."""
+def _lines(text: io.TextIOWrapper) -> Iterator[bytes]:
+    """Many at a time. A line of spaces is an empty one."""
+    while chunk := text.read(_CHUNK) + text.readline(_CHUNK):
+        if "\0" in chunk:
+            raise UnicodeError
+        yield (_SPACES_ONLY.sub("", chunk) if " \n" in chunk else chunk).encode()
+
+
+def _copy(chunks: Iterator[bytes], target: Path) -> None:
     with target.open("wb") as out:
-        while chunk := source.read(_CHUNK):
+        for chunk in chunks:
             checkpoint()
-            if isinstance(chunk, str) and "\0" in chunk:
-                raise UnicodeError
-            out.write(chunk.encode() if isinstance(chunk, str) else chunk)
+            out.write(chunk)
             if out.tell() > MAX_BYTES:
                 raise RecipeError(
                     f"The file holds more than {MAX_BYTES:,} bytes once it is decompressed. "
@@ -54,9 +61,9 @@ def _unpack(path: Path, encoding: str | None, target: Path) -> Unpacked:
                 "The file is a ZIP archive or a workbook. Unpack it, or save the sheet as CSV."
             )
         if stream.peek(5).startswith(b"PAR1\x15"):
-            _copy(stream, target)
+            _copy(iter(partial(stream.read, _CHUNK), b""), target)
             return Unpacked(target, "parquet")
-        _copy(io.TextIOWrapper(stream, encoding or "utf-8-sig"), target)
+        _copy(_lines(io.TextIOWrapper(stream, encoding or "utf-8-sig")), target)
     with target.open("rb") as copy:
         return Unpacked(target, "arff" if _ARFF.match(copy.read(_CHUNK)) else "text")
 

@@ -129,6 +129,13 @@ def _kept(sheet: Sheet, fields: dict[int, str]) -> list[int]:
     return kept
 
 
+def _ends_with_total(column: RealColumn) -> bool:
+    last, others = column.cells[-1], column.cells[:-1]
+    if column.categories is not None or (others < 0).any() or (others > 0).sum() < FEWEST_ROWS:
+        return False
+    return bool(last > 2 * np.nanmax(others) and np.isclose(last, np.nansum(others), atol=0))
+
+
 def read_table(source: Any, options: TableOptions) -> list[RealColumn]:
     """The columns that are not dropped. One refusal names all that cannot be modelled."""
     columns, unfit = [], {}
@@ -141,4 +148,6 @@ def read_table(source: Any, options: TableOptions) -> list[RealColumn]:
                 unfit[sheet.names[index]] = str(error)
     if unfit:
         raise _refusal(unfit)
+    for column in filter(_ends_with_total, columns):
+        raise RecipeError(f"The last row holds the total of {show(column.name)}. Remove that row.")
     return columns
