@@ -112,7 +112,7 @@ def guarded(tmp_path_factory):
     """A service with a key, behind nginx and a path prefix."""
     program, port, folder = need_program("nginx"), free_port(), tmp_path_factory.mktemp("nginx")
     key = "open sesame&+"
-    server = Server(folder, api_key=key, root_path="/tools/kddgen")
+    server = Server(folder, ready=("warming", "warm"), api_key=key, root_path="/tools/kddgen")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {folder};" for kind in kinds)
     site = f"listen 127.0.0.1:{port}; location /tools/kddgen/ {{ proxy_pass {server.url}/; }}"
