@@ -41,7 +41,7 @@ def as_label(value: Label) -> Label:
     if isinstance(value, int):
         return value
     try:
-        number = float(value)
+        number = float(value.replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return value.strip()
     return int(number) if number.is_integer() and abs(number) < LARGEST else value.strip()
@@ -69,6 +69,13 @@ class Labels(Found):
         noise = None if noise is None else as_label(noise)
         if isinstance(noise, str) and self.values.dtype == np.int64:
             raise RecipeError.about("noise", f"is {show(noise)}, but the labels are numbers.")
+        names = [label for label in labels if isinstance(label, str) and label != noise]
+        if names and any(isinstance(label, int) and label >= 0 for label in labels):
+            raise RecipeError.about(
+                self.field,
+                f"has {show(names[0])} among labels that are numbers. If it means noise, give it "
+                "as noise.",
+            )
         clusters: dict[Label, int] = {}
         for label in labels:
             if label != noise and (isinstance(label, str) or label >= 0):
