@@ -51,9 +51,9 @@ def beside_blobs():
 
 def beside_plain(server):
     interfaces = {
-        "in memory": (7, lambda recipe: timed(partial(in_memory, recipe))),
-        "`.write()`": (7, lambda recipe: timed(partial(by_python, "subspace", recipe))),
-        "HTTP": (7, lambda recipe: server.download("subspace", recipe)[0]),
+        "in memory": (5, lambda recipe: timed(partial(in_memory, recipe))),
+        "`.write()`": (5, lambda recipe: timed(partial(by_python, "subspace", recipe))),
+        "HTTP": (5, lambda recipe: server.download("subspace", recipe)[0]),
         "command": (1, lambda recipe: by_command("subspace", recipe)[0]),
     }
     for name, recipe in OPTIONS.items():

@@ -26,8 +26,8 @@ from kddgen.kinds.matrices.clusters.specs import Style
 from kddgen.methods.subspace.dealing import Columns, write_centers
 from kddgen.methods.subspace.modes import seat_clusters
 from kddgen.methods.subspace.recipe import SubspaceRecipe
+from kddgen.random.normals import fill_normals
 from kddgen.random.stream import draw
-from kddgen.random.ziggurat import normal
 
 _QUEUE = 512
 
@@ -56,13 +56,14 @@ class _Law(NamedTuple):
 
 
 @kernel
-def _add_gaussians(law: _Law, first_cell: Word, drawn: Words, offsets: Floats, out: Floats) -> None:
+def _add_gaussians(
+    law: _Law, first_cell: Word, drawn: Words, unsettled: Ints, offsets: Floats, out: Floats
+) -> None:
     for first in range(0, len(out), len(drawn)):
         cells = out[first : first + len(drawn)]
         for cell in range(len(cells)):
             drawn[cell] = draw(law.key, first_cell + u64(first + cell))
-        for cell in range(len(cells)):
-            offsets[cell] = normal(drawn[cell])
+        fill_normals(drawn, len(cells), unsettled, offsets)
         for cell in range(len(cells)):
             cells[cell] = snap(cells[cell] + offsets[cell] * law.std, law.scale)
 
@@ -120,7 +121,9 @@ class HiddenValues:
         write_centers(self._columns, self.centers, self._locator.locate(rows), out)
         if self._is_plain:
             first_cell = u64(rows.start * out.shape[1] % 2**64)
-            drawn, offsets = np.empty(_QUEUE, np.uint64), np.empty(_QUEUE)
-            _add_gaussians(self._law, first_cell, drawn, offsets, out.reshape(-1))
+            drawn, unsettled = np.empty(_QUEUE, np.uint64), np.empty(_QUEUE, np.int64)
+            _add_gaussians(
+                self._law, first_cell, drawn, unsettled, np.empty(_QUEUE), out.reshape(-1)
+            )
         else:
             _add_offsets(self._law, rows.start, np.empty(2 * out.shape[1]), out)

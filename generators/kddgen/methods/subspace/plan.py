@@ -24,7 +24,7 @@ from kddgen.methods.subspace.modes import spread_dimensions
 from kddgen.methods.subspace.outliers import MOST_STRETCH, Clearing, allot_outliers
 from kddgen.methods.subspace.recipe import SubspaceRecipe
 
-_MOST_TYPICAL_VALUES = 100_000
+_MOST_TYPICAL_VALUES = 5000
 _QUARTILE = 0.67
 """Of the standard normal distribution."""
 

@@ -16,8 +16,8 @@ from kddgen.kinds.matrices.clusters.cells import LANES, GeometryArrays
 from kddgen.kinds.matrices.clusters.grid import snap
 from kddgen.kinds.matrices.clusters.groups import cluster_of
 from kddgen.kinds.matrices.clusters.layout import Located, Segments
+from kddgen.random.normals import fill_normals
 from kddgen.random.stream import GOLDEN, draw
-from kddgen.random.ziggurat import normal
 
 _QUEUE = 512
 """Cells. With all its arrays it stays in the first-level cache."""
@@ -33,15 +33,15 @@ class _Queue(NamedTuple):
     stds: Floats
     cells: Ints
     values: Floats
+    unsettled: Ints
 
 
 @subroutine
 def _flush(queue: _Queue, count: int, scale: float, out: Floats) -> None:
-    keys, centers, stds, cells, values = queue
+    keys, centers, stds, cells, values, unsettled = queue
     for index in range(count):
         keys[index] = draw(keys[index], 0)
-    for index in range(count):
-        values[index] = normal(keys[index])
+    fill_normals(keys, count, unsettled, values)
     for index in range(count):
         values[index] = snap(centers[index] + values[index] * stds[index], scale)
     for index in range(count):
@@ -83,6 +83,7 @@ def _fill(
 
 def fill_plain(geometry: GeometryArrays, segments: Segments, rows: Located, out: Floats) -> None:
     """Overwrite the cells of the plain groups, in a contiguous matrix."""
-    keys, centers, stds, cells, values = np.empty((len(_Queue._fields), _QUEUE + LANES))
-    queue = _Queue(keys.view(np.uint64), centers, stds, cells.view(np.int64), values)
+    room = _QUEUE + LANES
+    (centers, stds, values), (cells, unsettled) = np.empty((3, room)), np.empty((2, room), np.int64)
+    queue = _Queue(np.empty(room, np.uint64), centers, stds, cells, values, unsettled)
     _fill(geometry, segments, rows, _KEY_STEPS, queue, out.shape[1], out.reshape(-1))
