@@ -1,5 +1,6 @@
 """Tells what form a result has, as Python or JSON holds it."""
 
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -62,6 +63,9 @@ def _vector(values: Any, field: str) -> Found:
     """Labels, or the mask of one cluster."""
     is_typed = isinstance(values, np.ndarray) and values.dtype != object
     kinds = set(map(type, values)) if not is_typed else set()
+    if kinds == {int}:
+        with contextlib.suppress(OverflowError):
+            return Labels(np.fromiter(values, np.int64, len(values)), field)
     if any(issubclass(kind, str) for kind in kinds):
         for odd in (v for v in values if not isinstance(v, str | int | np.integer)):
             raise RecipeError.about(field, f"has {show(odd)} where a label belongs.")
@@ -106,7 +110,7 @@ def from_value(found: Any, field: str = "found") -> Found:
         raise RecipeError.about(
             field, f"is {show(found)}, but it must be a label for each point or a list of clusters."
         )
-    found = list(found)
+    found = found if isinstance(found, list) else list(found)
     if found and not _is_collection(found[0]):
         return _vector(found, field)
     if _is_biclusters(found):

@@ -89,5 +89,4 @@ def scan_bits(plan: TransactionsPlan, separator: str) -> Generator[memoryview, N
         out = np.empty(count_bits(bits.ravel()) * longest_item + len(rows) + 8 * _WORDS, np.uint8)
         return out.data[: _write(bits, texts, out)]
 
-    # No list of items is made, so twice the rows take no more memory than usual.
-    return map_blocks(lines, plan.rows, 2 * plan.block_rows)
+    return map_blocks(lines, plan.rows, plan.block_rows)
