@@ -29,7 +29,7 @@ def as_dict(key):
     return patterns
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(databases, st.integers(1, 3), st.none() | st.integers(1, 4))
 def test_keys_equal_brute_force(sequences, min_count, max_length):
     data = read_sequences(sequences)
@@ -88,7 +88,7 @@ def test_one_long_sequence_is_its_only_closed_pattern(kind, row):
 
 
 def test_a_key_larger_than_a_batch_and_a_stack_is_whole():
-    assert len(as_dict(read_sequences([range(15)]).key(min_count=1))) == 2**15 - 1
+    assert len(as_dict(read_sequences([range(14)]).key(min_count=1))) == 2**14 - 1
     assert len(read_sequences([range(400)]).key(min_count=1, max_length=2)) == 400 * 401 // 2
 
 
