@@ -6,7 +6,7 @@ import kddgen
 
 
 def _homes(rows, seed):
-    """Categories, whole numbers, a heavy tail, a curve, an exact rule and cells missing by cause."""
+    """Categories, whole numbers, a heavy tail, a curve, a rule and cells missing by cause."""
     random = np.random.default_rng(seed)
     town = random.integers(0, 5, rows)
     area = np.rint(np.exp(4 + 0.15 * town + 0.3 * random.normal(size=rows))).astype(np.int64)

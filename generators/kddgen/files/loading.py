@@ -58,7 +58,7 @@ class Loader:
             raise RecipeError(f"{count} columns are named {show(name)}. Give each its own name.")
 
     def cell(self, column: int) -> str:
-        """SQL for a column's cell, without what CSV puts around it, and with its accents composed."""
+        """SQL for a cell, without what CSV puts around it, and with its accents composed."""
         if not self.is_csv:
             return f"c{column}"
         return f"regexp_replace(nfc_normalize(trim(c{column})), $${GUARDED}$$, '\\1')"
