@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
 from interfaces import Server, by_command, by_python, timed
 
 ROWS, BLOCK = 1_000_000, 20_000
@@ -42,7 +43,7 @@ def seconds(server, request):
     return {
         "Python": best(lambda: by_python("lucs", request)),
         "HTTP": best(lambda: server.download("lucs", request)),
-        "command": best(lambda: by_command("lucs", request)),
+        "command, with its start-up": best(lambda: by_command("lucs", request)),
     }
 
 

@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from interfaces import Server, timed
 from sklearn.metrics import adjusted_rand_score
 
 import kddgen
+from interfaces import Server, timed
 
 POINTS = 1_000_000
 SCRIPT = """import sys, numpy, sklearn.metrics
