@@ -99,6 +99,13 @@ def _add(source: RowSource, pick: _Pick, row: int, last_row: Ids, basket: Ids, s
 
     An item survives with the probability (still to keep) / (still to see): selection sampling.
     """
+    if pick.kept == pick.size:
+        for at in range(pick.start, pick.start + pick.size):
+            item = u64(source.members[u64(at)])
+            basket[u64(size)] = item
+            size += int(last_row[item] != row)
+            last_row[item] = row
+        return size
     index, wanted = 0, pick.kept
     if pick.size > _SPARSE * wanted:
         while below(draw(pick.word, index), pick.size - index) >= wanted:
