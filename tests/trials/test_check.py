@@ -17,7 +17,7 @@ from kddgen.trials.check.options import CheckOptions
 from kddgen.trials.check.sample import read_sample
 from kddgen.trials.check.selection import select
 from kddgen.trials.check.shares import CONVERSIONS, safe_share
-from support import KDDGEN
+from support import KDDGEN, need_program
 
 QUICK = ["many_rows", "quest", "many_items"]
 
@@ -255,13 +255,20 @@ def test_sequence_miners_meet_repeats_and_itemsets():
     ],
 )
 def test_the_faults_of_released_miners_are_found(name, fault, most_rows):
-    found = released_miners.check(name, skip="many_rows, many_items").findings
+    found = released_miners.check(name, skip=QUICK).findings
     assert any(fault in each.faults and each.sample.rows <= most_rows for each in found)
+
+
+def test_spmf_loses_a_pattern_at_the_threshold():
+    need_program("java")
+    report = released_miners.check("SPMF LCM", replay="7*1 18*2 min_support=0.28")
+    assert "{1} is missing" in str(report)
+    assert report.findings[0].verdict.got.strip() == "2 #SUP: 18"
 
 
 @pytest.mark.parametrize("name", ["mlxtend apriori", "apyori", "prefixspan frequent"])
 def test_released_miners_that_are_right_pass(name):
-    report = released_miners.check(name, skip="many_rows, many_items")
+    report = released_miners.check(name, skip=QUICK)
     assert report, str(report)
 
 

@@ -1,7 +1,9 @@
 import csv
 import io
+import runpy
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from sklearn.cluster import KMeans
 import kddgen
 import released_miners
 from kddgen.registry import GENERATORS
-from support import KDDGEN, unzip
+from support import KDDGEN, ROOT, need, need_program, unzip
 
 SMALL = {"dimensions": 4, "clusters": 3, "cluster_dimensions": 4, "seed": 1}
 BATCH = {"recipe": SMALL, "sweep": {"points": [60, 90]}}
@@ -90,11 +92,12 @@ def test_an_interrupted_evaluation_keeps_its_finished_runs(tmp_path):
     assert list(pd.read_csv(tmp_path / "results.csv").points) == [60]
 
 
-def test_another_file_of_that_name_is_left_alone(tmp_path):
-    (tmp_path / "results.csv").write_text("mine")
+@pytest.mark.parametrize("name", ["results.csv", "evaluation.json"])
+def test_another_file_of_that_name_is_left_alone(tmp_path, name):
+    (tmp_path / name).write_text("{}")
     with pytest.raises(kddgen.RecipeError, match="of something else"):
         kddgen.evaluate({"a": one_cluster}, **BATCH, output=tmp_path)
-    assert (tmp_path / "results.csv").read_text() == "mine"
+    assert (tmp_path / name).read_text() == "{}"
 
 
 def test_a_miner_gets_the_cases_of_a_check():
@@ -109,14 +112,15 @@ def test_a_miner_gets_the_cases_of_a_check():
 
 
 def test_commands_of_different_names_share_a_folder(tmp_path):
-    def run(name, script):
-        flags = ["--suite", "noise", "--set", "points=100", "--sweep", "noise-share=0,0.5"]
-        miner = ["awk", "-v", "k={clusters}", script, "{input}"]
-        command = [KDDGEN, "evaluate", *flags, "--name", name, "--", *miner]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    def turns(script):
+        batch = {"suite": "noise", "recipe": {"points": 100}, "sweep": {"noise_share": [0, 0.5]}}
+        command = ["awk", "-v", "k={clusters}", script, "{input}"]
+        return kddgen.evaluate({"turns": command}, **batch, output=tmp_path / "results")
 
-    assert run("turns", "NR > 1 {print NR % k}").returncode == 0
-    failed = run("short", "NR > 2 {print 1}")
+    assert not turns("NR > 1 {print NR % k}").failures
+    flags = ["--suite", "noise", "--set", "points=100", "--sweep", "noise-share=0,0.5"]
+    command = [KDDGEN, "evaluate", *flags, "--name", "short", "--", "awk", "NR > 2 {print 1}"]
+    failed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert failed.returncode == 1
     assert "2 of the runs failed" in failed.stderr
     with (tmp_path / "results" / "results.csv").open() as file:
@@ -125,9 +129,7 @@ def test_commands_of_different_names_share_a_folder(tmp_path):
         ]
     assert rows[1:3] == [("turns", "0.5", "ok"), ("short", "0", "unreadable")]
     with pytest.raises(kddgen.RecipeError, match="from another program"):
-        kddgen.evaluate(
-            {"turns": ["cat"]}, suite="noise", recipe={"points": 100}, output=tmp_path / "results"
-        )
+        turns("NR > 1 {print 1}")
 
 
 @pytest.mark.parametrize(
@@ -159,6 +161,14 @@ def test_a_suite_changes_one_quantity_in_at_least_five_steps(name):
         truth = kddgen.make_subspace(**fields).manifest["truth"]
         assert sum(len(each["clusters"]) for each in truth["subspaces"]) == fields["clusters"]
         assert truth["noise_points"] == round(fields["noise_share"] * fields["points"])
+
+
+def test_the_documented_elki_command_is_scored_from_its_folder():
+    script = runpy.run_path(str(ROOT / "docs" / "draw_evaluation.py"))
+    need(need_program("java") and Path(script["ELKI"]).exists(), "ELKI")
+    recipe = SMALL | {"points": 300, "dimensions": 8}
+    [record] = kddgen.evaluate({"PROCLUS": script["ALGORITHMS"]["PROCLUS"]}, recipe=recipe)
+    assert record["e4sc"] > 0.7, record
 
 
 def test_a_suite_comes_over_http(server):

@@ -39,7 +39,7 @@ class Search:
 
         for simpler in shrink(sample, fails):
             sample = simpler
-            self._bar.set_postfix_str(f"shrinking '{fault.name}' at {sample.rows} rows", False)
+            self._bar.set_postfix_str(f"shrinking '{fault.name}', rows: {sample.rows}", False)
         self._bar.set_postfix_str("", False)
         if judge.hangs >= most_hangs:
             return sample, [f"Shrinking stopped after {MOST_HANGS_IN_SHRINKING} hangs."]

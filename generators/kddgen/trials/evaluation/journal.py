@@ -30,6 +30,10 @@ def _read_value(text: str) -> Any:
         return text
 
 
+def _foreign(path: Path) -> RecipeError:
+    return RecipeError(f"{path} is a file of something else. Use another folder.")
+
+
 class Journal:
     """`results.csv` gains a line as each run ends. `evaluation.json` says what its lines are of."""
 
@@ -40,10 +44,10 @@ class Journal:
         """As the earlier runs had them."""
         if self._settings.exists():
             self.settings = from_json(self._settings.read_bytes(), str(self._settings))
+            if not isinstance(self.settings, dict) or "commands" not in self.settings:
+                raise _foreign(self._settings)
         elif self._results.exists():
-            raise RecipeError(
-                f"{folder} has a {RESULTS_NAME} of something else. Use another folder."
-            )
+            raise _foreign(self._results)
 
     def refuse_other(self, settings: Mapping[str, Any]) -> None:
         """Results of different data or scoring must not share a table."""
