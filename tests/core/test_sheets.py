@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import threading
 
 import arff
 import duckdb
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pytest
 
 from kddgen import RecipeError
+from kddgen.compiled.stopping import Stop, StoppedError
 from kddgen.files import loading, unpacking
 from kddgen.files.quoting import arff_word, csv_cell
 from kddgen.files.sheets import open_sheet
@@ -147,6 +149,17 @@ def test_the_database_reads_no_other_file(saved):
     path = saved(CLEAN)
     with open_sheet(path) as sheet, pytest.raises(duckdb.PermissionException):
         sheet._database.execute("FROM read_text(?)", [__file__])
+
+
+def test_a_running_query_can_be_stopped(saved):
+    def read():
+        with open_sheet(saved(CLEAN)) as sheet:
+            threading.Timer(0.05, stop.request).start()
+            sheet._fetch("SELECT sum(hash(range)) FROM range(10000000000)")
+
+    stop = Stop()
+    with pytest.raises(StoppedError):
+        stop.run(read)
 
 
 def test_csv_cells_are_no_formulas_and_read_back_unchanged(saved):

@@ -88,6 +88,7 @@ class Loader:
             )
 
     def _store(self, relation: duckdb.DuckDBPyRelation, skip_empty: bool = False) -> None:
+        checkpoint()
         columns = range(len(relation.columns))
         self._check_size(len(columns), 0 if self.is_csv else self._count(relation))
         relation = relation.project(", ".join(f"#{each + 1} AS c{each}" for each in columns))

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Literal, NamedTuple
 
 import duckdb
 import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ids, Ints
-from kddgen.compiled.stopping import checkpoint
+from kddgen.compiled.stopping import Stop, checkpoint
 from kddgen.engine.pool import thread_count
 from kddgen.errors import RecipeError
 from kddgen.files.loading import Loader
@@ -127,6 +127,19 @@ def _connect(file: Unpacked | None) -> duckdb.DuckDBPyConnection:
     return database
 
 
+class _Interrupter(Stop):
+    """Ends the running query when the work that opened the database is told to stop."""
+
+    def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
+        self._database = database
+        super().__init__()
+
+    def request(self) -> None:
+        super().request()
+        with suppress(duckdb.ConnectionException):  # It was closed in the meantime.
+            self._database.interrupt()
+
+
 @contextmanager
 def open_sheet(
     source: Any,
@@ -140,6 +153,7 @@ def open_sheet(
             source = stack.enter_context(unpacked(source, encoding))
         file = source if isinstance(source, Unpacked) else None
         loader = Loader(stack.enter_context(_connect(file)), max_columns)
+        stack.callback(_Interrupter(loader.database).request)
         try:
             loader.load(source, header)
             yield Sheet(loader)
@@ -147,4 +161,5 @@ def open_sheet(
             message = f"The table needs more than {_MEMORY} of memory. Use a sample of its rows."
             raise RecipeError(message) from None
         except duckdb.Error as error:
+            checkpoint()
             raise loader.explain(error) from None

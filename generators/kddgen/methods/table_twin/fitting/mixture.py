@@ -73,7 +73,8 @@ class _Search:
 
     def grow(self, members: Ints, most: int) -> list[_Component]:
         """Halve components until none gains or there are enough, the most promising first."""
-        ties, whole = itertools.count(), []
+        ties = itertools.count()
+        whole: list[_Component] = []
         first = _Component(members, np.identity(self._points.shape[1]) * _FIRST_PRIOR)
         waiting = [(0.0, next(ties), first)]
         while waiting and len(waiting) + len(whole) < most:
