@@ -31,6 +31,13 @@ def mlxtend(algorithm):
     return mine
 
 
+def mlxtend_rules(case):
+    from mlxtend.frequent_patterns import association_rules
+
+    itemsets = mlxtend("apriori")(case)
+    return association_rules(itemsets, min_threshold=case.min_confidence) if len(itemsets) else []
+
+
 def orange(case):
     from orangecontrib.associate.fpgrowth import frequent_itemsets
 
@@ -102,6 +109,7 @@ MINERS = {
     "mlxtend fpgrowth": Miner("mlxtend", mlxtend("fpgrowth"), {}),
     "mlxtend hmine": Miner("mlxtend", mlxtend("hmine"), {}),
     "mlxtend fpmax": Miner("mlxtend", mlxtend("fpmax"), {"kind": "maximal"}),
+    "mlxtend rules": Miner("mlxtend", mlxtend_rules, {"kind": "rules"}),
     "Orange": Miner("Orange3-Associate", orange, {}),
     "PAMI FPGrowth": Miner("PAMI", pami("PAMI.frequentPattern.basic.FPGrowth"), {}),
     "PAMI CHARM": Miner("PAMI", pami("PAMI.frequentPattern.closed.CHARM"), {"kind": "closed"}),

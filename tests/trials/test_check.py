@@ -19,7 +19,7 @@ from kddgen.trials.check.selection import select
 from kddgen.trials.check.shares import CONVERSIONS, safe_share
 from support import KDDGEN, need_program
 
-QUICK = ["many_rows", "quest", "many_items"]
+QUICK = ["many_rows", "many_items"]
 
 
 def subsets(items):
@@ -191,7 +191,7 @@ def test_it_goes_on_and_keeps_different_faults_apart(tmp_path):
 
     suite = ElementTree.parse(tmp_path / "new" / "report.xml").getroot()[0]
     outcomes = {test.get("name"): [child.tag for child in test] for test in suite}
-    assert (outcomes["quest"], outcomes["one_row"]) == (["skipped"], ["failure"])
+    assert (outcomes["many_rows"], outcomes["one_row"]) == (["skipped"], ["failure"])
     assert outcomes["one_item_a_row"] == []
     assert int(suite.get("failures")) == [*outcomes.values()].count(["failure"])
 
