@@ -102,6 +102,13 @@ def test_numbers_tell_missing_cells_from_text(saved):
         assert sheet.numbers(0).tolist() == [0.1]
 
 
+def test_a_frames_categories_are_text_even_if_they_are_numbers():
+    frame = pd.DataFrame({"a": pd.Categorical([3, 1])})
+    with open_sheet(frame) as sheet:
+        assert (sheet.types, sheet.texts(0).values) == (["text"], ["1", "3"])
+    assert frame["a"].tolist() == [3, 1]
+
+
 def test_a_list_column_gives_offsets_and_elements():
     with open_sheet(pa.table({"items": [[7, 3], [], None, [3]]})) as sheet:
         offsets, (codes, values) = sheet.lists(0)

@@ -134,7 +134,9 @@ def test_clusters_are_where_the_truth_says_and_the_rest_is_untouched(homes, twin
     assert planted.score(found)["e4sc"] == 1 > planted.score(found[1:])["e4sc"]
 
 
-def test_the_true_file_counts_the_tables_own_columns(fields):
+def test_the_true_file_and_the_preview_count_the_tables_own_columns(fields, planted):
+    scatter = planted.plot().figure.axes[2]
+    assert (scatter.get_xlabel(), scatter.get_ylabel()) == ("age, years", "rent")
     lines = (
         unzip(download("table_twin", **fields, format="arff"))["data.true"].decode().splitlines()
     )

@@ -30,6 +30,15 @@ def _numbered(count: int) -> list[str]:
     return [f"d{index}" for index in range(count)]
 
 
+def _with_text_categories(frame: Any) -> Any:
+    """A pandas frame. DuckDB would take categories that are numbers for plain numbers."""
+    frame = frame.copy(deep=False)
+    for index, dtype in enumerate(frame.dtypes):
+        if dtype.name == "category":
+            frame.isetitem(index, frame.iloc[:, index].cat.rename_categories(str))
+    return frame
+
+
 class Loader:
     """Loads one table. The user's column names stay out of SQL."""
 
@@ -113,7 +122,9 @@ class Loader:
         if not names:
             raise RecipeError("The table has no columns.")
         self._check_size(len(names))
-        self.database.register("frame", frame)
+        self.database.register(
+            "frame", _with_text_categories(frame) if hasattr(type(frame), "iloc") else frame
+        )
         self._store(self.database.view("frame"))
         self.names = names
 
@@ -157,6 +168,9 @@ class Loader:
                 raise
             except (arff.ArffException, ValueError, IndexError) as error:
                 cause = str(error).replace(" at line -1", "").replace(" in line -1", "")
+                cause = cause.replace(
+                    "@ATTRIBUTE type", "@ATTRIBUTE type (declare a date as string)"
+                )
                 raise RecipeError(f"The ARFF file cannot be read: {cause[:200]}") from None
         columns = {
             f"c{index}": "DOUBLE" if declared in ("NUMERIC", "REAL", "INTEGER") else "VARCHAR"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats
+from kddgen.compiled.arrays import Floats, Ints
 from kddgen.engine.plan import Counts
 from kddgen.files.digits import digits
 from kddgen.kinds.matrices.clusters.plan import ClusteredPlan
@@ -84,6 +84,9 @@ class TableTwinPlan(ClusteredPlan):
                 self.tables[name] = Table(
                     table.dtype, data.row_shape, fill, table.text_width, self._named
                 )
+
+    def dimensions_of(self, subspace: int) -> Ints:
+        return self._planting.hosts[super().dimensions_of(subspace)]
 
     def members(self) -> Iterator[Members]:
         for cluster in super().members():
