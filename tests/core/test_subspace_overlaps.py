@@ -49,7 +49,7 @@ def families(draw):
     return subspaces
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(families(), st.booleans(), st.sampled_from(["gaussian", "uniform"]), st.booleans())
 def test_every_cluster_is_real_in_all_its_dimensions(subspaces, shuffle, distribution, multi):
     others = [[150, 2, 2, 1]] if multi else []

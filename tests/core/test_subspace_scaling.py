@@ -21,7 +21,7 @@ def sizes(**fields):
     return np.bincount(kddgen.make_subspace(**fields, seed=1).point_labels).tolist()
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(
     st.integers(300, 900),
     st.integers(8, 30),

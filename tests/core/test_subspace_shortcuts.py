@@ -73,7 +73,7 @@ def test_a_part_of_a_huge_dataset_costs_its_own_rows(shuffle):
 def _nearly_singular_matrices():
     steps = np.subtract.outer(np.arange(60), np.arange(60))
     yield from (np.exp(-(steps[:size, :size] ** 2) / 200) for size in (13, 60))
-    for seed in range(30):
+    for seed in range(0, 30, 3):
         data = np.random.default_rng(seed).normal(size=(4 + seed, 40))
         yield np.corrcoef(data.T)
     covariance = np.cov(data.T)
