@@ -40,7 +40,7 @@ CASES = [
     ("T20I6D50K", "frequent", 0.002),
     ("20,000 x 40, density 50", "frequent", 0.08),
     ("20,000 x 40, density 50", "closed", 0.08),
-    ("50,000 x 100, 30 long patterns", "closed", 0.1),
+    ("50,000 x 100, 30 long patterns", "closed", 0.2),
 ]
 PYFIM_TARGETS = {"frequent": "s", "closed": "c", "maximal": "m"}
 PYFIM_PROGRAM = """

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from fractions import Fraction
 from itertools import combinations
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from mlxtend.frequent_patterns import apriori
 
 import kddgen
-from itemsets import all_counts, slow_key
+from itemsets import all_counts, slow_key, subsets
 from kddgen import read_transactions
 from kddgen.kinds.transactions.key import crew, database
 from kddgen.kinds.transactions.key import rules as rule_search
@@ -63,6 +64,13 @@ def test_sparse_rows_on_several_threads(rows, items, is_cramped, monkeypatch):
     for kind in KINDS:
         assert len(assert_key(baskets, counts, kind, 2))
         assert_key(baskets, counts, kind, 3, max_length=3)
+
+
+def test_long_sparse_rows():
+    draw = random.Random(1)
+    rows = [draw.sample(range(3000), size) for size in range(50) for _ in range(4)]
+    counts = Counter(items for row in rows for items in subsets(row, (1, 2)))
+    assert len(assert_key(read_transactions(rows), counts, "frequent", 2, max_length=2)) > 1500
 
 
 @pytest.mark.parametrize("is_kept", [True, False])

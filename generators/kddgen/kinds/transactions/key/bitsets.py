@@ -1,6 +1,6 @@
 """A step of the search in bitsets of rows."""
 
-from kddgen.compiled.arrays import Words, u64
+from kddgen.compiled.arrays import Ids, Word, Words, u64
 from kddgen.compiled.intrinsics import count_ones
 from kddgen.compiled.jit import inline, subroutine
 from kddgen.kinds.transactions.key.stack import (
@@ -14,6 +14,7 @@ from kddgen.kinds.transactions.key.stack import (
 )
 
 _CALL_WORK, _WORDS_PER_STEP = 6, 4
+SAMPLED_WORDS = 12
 
 
 @inline
@@ -33,33 +34,50 @@ def _intersect(words: Words, left: int, right: int, out: int, width: int) -> int
 
 
 @inline
-def _is_within(words: Words, inner: int, outer: int, skipped: int, width: int) -> tuple[bool, int]:
-    """Whether one bitset's rows are all in another, and the work, which is seldom much."""
-    for index in range(skipped, width):
-        if words[u64(inner + index)] & ~words[u64(outer + index)]:
-            return False, _CALL_WORK + index - skipped
-    return True, width
+def _outside(words: Words, inner: int, outer: int, index: int) -> Word:
+    """Those of one word's rows that are in the inner bitset alone."""
+    rows: Word = words[u64(inner + index)] & ~words[u64(outer + index)]
+    return rows
+
+
+@inline
+def _sample(stack: Stack, own: int, width: int) -> tuple[Ids, int]:
+    """The places of a bitset's first few words that have rows, and the place after those."""
+    taken = rest = 0
+    while rest < width and taken < SAMPLED_WORDS:
+        stack.seen[u64(taken)] = rest
+        taken += stack.words[u64(own + rest)] != u64(0)
+        rest += 1
+    return stack.seen[:taken], rest
 
 
 @inline
 def _is_new(stack: Stack, depth: int, own: int, count: int) -> tuple[bool, int]:
     """Whether no later item of any level is in all the rows, and the work.
 
-    If one is, the same closed itemsets are found in that item's subtree.
+    If one is, the same closed itemsets are found in that item's subtree. Nearly every item lacks
+    one of the first rows, so whole bitsets are seldom compared.
     """
-    width, skipped = stack.levels[depth].width, 0
-    while not stack.words[own + skipped]:
-        skipped += 1
-    work = skipped
+    words, width = stack.words, stack.levels[depth].width
+    sample, rest = _sample(stack, own, width)
+    first, last, work = sample[0], sample[len(sample) - 1], rest
     while depth >= 0 and stack.levels[depth].width:
         level = stack.levels[depth]
+        work += level.end - level.cursor
         for entry in stack.entries[level.cursor + 1 : level.end]:
-            work += 1
-            if entry.count >= count:
-                is_within, cost = _is_within(stack.words, own, entry.start, skipped, width)
-                work += cost
-                if is_within:
-                    return False, work
+            if _outside(words, own, entry.start, first) | _outside(words, own, entry.start, last):
+                continue
+            outside = u64(0)
+            for index in sample:
+                outside |= _outside(words, own, entry.start, index)
+            work += len(sample)
+            if outside or entry.count < count:
+                continue
+            for index in range(rest, width):
+                outside |= _outside(words, own, entry.start, index)
+            work += _pass_work(width - rest)
+            if not outside:
+                return False, work
         depth -= 1
     return True, work
 

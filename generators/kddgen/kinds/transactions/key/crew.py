@@ -9,9 +9,18 @@ from kddgen.compiled.arrays import Ids
 from kddgen.engine.pool import map_blocks, thread_count
 from kddgen.kinds.patterns.limits import Budget, ExceededError
 from kddgen.kinds.patterns.table import Patterns
+from kddgen.kinds.transactions.key.bitsets import SAMPLED_WORDS
 from kddgen.kinds.transactions.key.families import expand
 from kddgen.kinds.transactions.key.root import Root
-from kddgen.kinds.transactions.key.stack import END, ENTRY, FAMILY, LEVEL, STATUS, Goal, Stack
+from kddgen.kinds.transactions.key.stack import (
+    ENTRY,
+    FAMILY,
+    LEVEL,
+    MOST_CELLS,
+    STATUS,
+    Goal,
+    Stack,
+)
 from kddgen.kinds.transactions.key.walk import CRAMPED, FINISHED, walk
 
 _FIRST_SLICE, _SLICE = 300_000, 10_000_000
@@ -26,19 +35,18 @@ def _new_stack(root: Root, codes: Ids, always: Ids, stride: int) -> Stack:
     items, longest = len(codes), len(codes) + len(always)
     status, levels = np.zeros(1, STATUS), np.zeros(items + 1, LEVEL)
     status["stride"] = stride
-    # Cell 0 is never used, so that a place of 0 can mean none.
-    levels[0] = (0, -1, items, root.width, 1, len(root.words), len(always))
+    levels[0] = (0, -1, items, root.width, 0, len(root.words), len(always))
     return Stack(
         status=status,
         levels=levels,
         entries=np.concatenate([root.entries, np.empty(items + _FIRST_ROOM, ENTRY)]),
         cells=np.empty(_FIRST_ROOM, np.int32),
         words=np.concatenate([root.words, np.empty(len(root.words) + _FIRST_ROOM, np.uint64)]),
-        codes=codes,
+        codes=np.concatenate([np.zeros(1, np.int32), codes]),
         chosen=np.empty(longest, np.int32),
         perfect=np.concatenate([always, np.empty(items, np.int32)]),
-        tallies=np.zeros(items, np.int32),
-        seen=np.empty(items + 1, np.int32),
+        tallies=np.zeros(items + 1, np.int32),
+        seen=np.empty(items + SAMPLED_WORDS, np.int32),
         families=np.empty(_FAMILIES, FAMILY),
         members=np.empty(_MEMBERS + longest, np.int32),
     )
@@ -48,7 +56,7 @@ def _enlarged(stack: Stack, budget: Budget) -> Stack:
     """The stack with the room that it wants, and half as much again."""
     for name in ("entries", "cells", "words"):
         old, wanted = getattr(stack, name), int(stack.status[name][0])
-        if wanted >= END:
+        if wanted > MOST_CELLS:
             raise ExceededError("bytes")
         if wanted > len(old):
             size = wanted + wanted // 2

@@ -104,7 +104,7 @@ class ItemsetDatabase(Database):
         always, others = self._codes[frequent[is_always]], frequent[~is_always]
         found = _of_every_row(self.rows, always, int(counts[others].max(initial=0)), goal, budget)
         if len(others):
-            root = build_root(self._scan, self.rows, counts, others, min_count, budget)
+            root = build_root(self._scan, self.rows, counts, others, goal, budget)
             found += Crew(root, self._codes[others], always, goal, budget).search()
         return concatenate(found)
 

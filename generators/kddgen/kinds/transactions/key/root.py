@@ -11,10 +11,18 @@ from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import kernel
 from kddgen.kinds.patterns.limits import Budget, ExceededError
 from kddgen.kinds.transactions.block import Block
-from kddgen.kinds.transactions.key.stack import END, ENTRY, Records, put_sorted, suits_bitsets
+from kddgen.kinds.transactions.key.lists import SLACK, list_rows
+from kddgen.kinds.transactions.key.stack import (
+    END,
+    ENTRY,
+    MOST_CELLS,
+    Goal,
+    Records,
+    put_sorted,
+    suits_bitsets,
+)
 
 T = TypeVar("T")
-_UNUSED = -1
 
 
 class Scan(Protocol):
@@ -34,7 +42,10 @@ class Root(NamedTuple):
 
 @kernel
 def _rank_rows(block: Block, ranks: Ids, spare: Ids, cells: Ids) -> int:
-    """Write each row that has frequent items as their ranks, and END. Returns the cells used."""
+    """Write each row that has frequent items as their ranks, and END. Returns the cells used.
+
+    Other items have the rank END.
+    """
     end = 0
     for row in range(len(block.offsets) - 1):
         if should_stop():
@@ -42,7 +53,7 @@ def _rank_rows(block: Block, ranks: Ids, spare: Ids, cells: Ids) -> int:
         size = 0
         for at in range(block.offsets[row], block.offsets[row + 1]):
             spare[u64(size)] = rank = ranks[u64(block.items[u64(at)])]
-            size += rank != _UNUSED
+            size += rank != END
         put_sorted(spare, 0, size, cells, end)
         cells[u64(end + size)] = END
         end += size + (size > 0)
@@ -50,16 +61,8 @@ def _rank_rows(block: Block, ranks: Ids, spare: Ids, cells: Ids) -> int:
 
 
 @kernel
-def _list_rows(cells: Ids, start: int, end: int, places: Ints) -> None:
-    """Add the start of each row in `cells[start:end]` to the lists of its items."""
-    row = start
-    for at in range(start, end):
-        item = cells[u64(at)]
-        is_end = item == END
-        list_index = u64(len(places) - 1 if is_end else item)
-        cells[u64(places[list_index])] = row
-        places[list_index] += not is_end
-        row = at + 1 if is_end else row
+def _list_rows(cells: Ids, start: int, end: int, places: Ids, mode: int) -> None:
+    list_rows(cells, start, end, places, mode)
 
 
 @kernel
@@ -75,18 +78,21 @@ def _ranked(ranks: Ids, items: int, block: Block) -> Ids:
     return cells[: _rank_rows(block, ranks, spare, cells)]
 
 
-def _as_lists(scan: Scan, rows: int, ranks: Ids, entries: Records, budget: Budget) -> Root:
-    """First come the items' lists of rows, then a spare cell, and then the rows."""
-    places = starts_of(entries["count"])
-    entries["start"], occurrences = places[:-1], int(places[-1])
-    size = 2 * occurrences + min(rows, occurrences) + 1
-    if size >= END:
+def _as_lists(
+    scan: Scan, rows: int, ranks: Ids, entries: Records, mode: int, budget: Budget
+) -> Root:
+    """First come the items' lists of rows, and then the rows."""
+    starts = 2 * starts_of(entries["count"])
+    entries["start"], end = starts[:-1], int(starts[-1])
+    occurrences = end // 2
+    size = end + occurrences + min(rows, occurrences) + SLACK
+    if size > MOST_CELLS:
         raise ExceededError("bytes")
     budget.spend(bytes=4 * size)
-    cells, end = np.empty(size, np.int32), occurrences + 1
+    cells, places = np.empty(size, np.int32), np.append(0, starts[:-1]).astype(np.int32)
     for piece in scan(partial(_ranked, ranks, len(entries))):
         cells[end : end + len(piece)] = piece
-        _list_rows(cells, end, end + len(piece), places)
+        _list_rows(cells, end, end + len(piece), places, mode)
         end += len(piece)
     return Root(entries, cells, np.empty(0, np.uint64), 0)
 
@@ -95,8 +101,8 @@ def _as_bitsets(scan: Scan, rows: int, ranks: Ids, entries: Records, budget: Bud
     """The first bitset is a spare one, for the bits of all other items."""
     width = (rows + 63) // 64
     budget.spend(bytes=8 * width * (len(entries) + 1))
-    entries["start"] = (entries["item"] + 1) * width
-    starts = (ranks.astype(np.int64) - _UNUSED) * width
+    entries["start"] = entries["item"] * width
+    starts = ranks.astype(np.int64) * width
     words, first_row = np.zeros(width * (len(entries) + 1), np.uint64), 0
     for block in scan(lambda block: block):
         _mark_rows(block, first_row, starts, words)
@@ -105,12 +111,13 @@ def _as_bitsets(scan: Scan, rows: int, ranks: Ids, entries: Records, budget: Bud
 
 
 def build_root(
-    scan: Scan, rows: int, counts: Ints, items: Ints, min_count: int, budget: Budget
+    scan: Scan, rows: int, counts: Ints, items: Ints, goal: Goal, budget: Budget
 ) -> Root:
     """Read the rows for these items, the commonest first. `counts` has a count for every item."""
     entries: Any = np.empty(len(items), ENTRY)
-    entries["item"], entries["count"] = np.arange(len(items)), counts[items]
-    ranks = np.full(len(counts), _UNUSED, np.int32)
+    entries["item"], entries["count"] = np.arange(1, len(items) + 1), counts[items]
+    ranks = np.zeros(len(counts), np.int32)
     ranks[items] = entries["item"]
-    is_dense = suits_bitsets(rows, len(items), int(entries["count"].sum()), min_count)
-    return (_as_bitsets if is_dense else _as_lists)(scan, rows, ranks, entries, budget)
+    if suits_bitsets(rows, len(items), int(entries["count"].sum()), goal.min_count):
+        return _as_bitsets(scan, rows, ranks, entries, budget)
+    return _as_lists(scan, rows, ranks, entries, goal.mode, budget)

@@ -11,10 +11,12 @@ from kddgen.compiled.jit import inline
 Records: TypeAlias = NDArray[Any]
 
 FREQUENT, CLOSED, MAXIMAL, CLOSED_WITH_ABOVE = range(4)
-END = 2**31 - 1
-"""Ends a row. Items are ranks from 0, the commonest first, and ascend in a row."""
-_ROWS_PER_LISTED_ITEM = 512
-"""Intersecting the bits of so many rows takes about as long as visiting one item in a list."""
+END = 0
+"""Ends a row. Items are ranks from 1, the commonest first, and ascend in a row."""
+MOST_CELLS = 2**31 - 1
+"""Places in an array are kept in 32 bits."""
+_BREAK_EVEN = 16_384
+"""Measured, on sparse and dense rows, for frequent and closed itemsets."""
 _MOST_MOVES = 64
 """The order of entries decides only speed, so sorting them must never cost much."""
 
@@ -25,7 +27,7 @@ def _record(*fields: str) -> np.dtype[Any]:
 
 ENTRY = _record("item", "count", "start")
 """An item that is frequent together with a level's itemset. At `start` is its bitset in `words`,
-or in `cells` the starts of its rows."""
+or in `cells` the start and the size of each of its rows."""
 LEVEL = _record("first", "cursor", "end", "width", "cells", "words", "perfect")
 """An itemset on the search's path. Its entries run from `first` to `end`. The one at `cursor` is
 being added; earlier ones may follow it, and later ones only show that an itemset is not closed.
@@ -63,6 +65,7 @@ class Stack(NamedTuple):
     tallies: Ids
     """A number for each item, which is 0 between steps."""
     seen: Ids
+    """Room for a step's own list of items, or of words."""
     families: Records
     members: Ids
     """The families' codes, one after another."""
@@ -72,11 +75,12 @@ class Stack(NamedTuple):
 def suits_bitsets(rows: int, items: int, occurrences: int, min_count: int) -> bool:
     """Whether bitsets beat lists for a whole subtree.
 
-    Most of its candidates fall just short of the threshold: they are in about min_count x density
-    rows. Bitsets chosen so take at most 3 bytes an occurrence, since min_count <= rows x density.
+    A candidate costs a bitset all the rows. It costs lists only its own rows, about min_count x
+    density, and those are longer where they are denser. Since min_count <= rows x density, bitsets
+    that are chosen so take little more than 3 bytes an occurrence.
     """
     density = occurrences / (float(rows) * items)
-    return min_count * density * _ROWS_PER_LISTED_ITEM >= rows
+    return min_count * density * density * _BREAK_EVEN >= rows
 
 
 @inline

@@ -3,7 +3,7 @@
 from kddgen.compiled.arrays import Ids
 from kddgen.compiled.jit import inline, kernel
 from kddgen.kinds.transactions.key.bitsets import extend_in_bitsets
-from kddgen.kinds.transactions.key.lists import deliver_rows, extend_in_lists
+from kddgen.kinds.transactions.key.lists import deliver_rows, extend_in_lists, gather_rows
 from kddgen.kinds.transactions.key.stack import FREQUENT, MAXIMAL, Goal, Stack
 
 FINISHED, PAUSED, CRAMPED = range(3)
@@ -58,17 +58,18 @@ def _step(root_cells: Ids, goal: Goal, stack: Stack, depth: int) -> tuple[int, i
     if not _open_level(stack, depth):
         return -1, 0
     level, below = stack.levels[depth], stack.levels[depth + 1]
-    source = stack.cells if depth else root_cells
     is_new, count, above, work = True, stack.entries[level.cursor].count, 0, 0
     if goal.mode != FREQUENT or depth + 1 < goal.max_length:
         if level.width:
             is_new, count, above, work = extend_in_bitsets(goal, stack, depth)
+        elif gather_rows(stack.cells if depth else root_cells, stack, depth):
+            is_new, above, work = extend_in_lists(goal, stack, depth)
         else:
-            is_new, above, work = extend_in_lists(source, goal, stack, depth)
+            return -1, 0
     required = depth + 1 if goal.mode == FREQUENT else depth + 1 + below.perfect
     goes_on = is_new and required < goal.max_length and below.cursor >= below.first
     if goes_on and not level.width:
-        if not deliver_rows(source, goal, stack, depth):
+        if not deliver_rows(goal, stack, depth):
             return -1, 0
         work *= 2
     is_wanted = goal.mode != MAXIMAL or above < goal.min_count
