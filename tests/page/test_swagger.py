@@ -37,6 +37,7 @@ def execute(operation):
 
 def save(operation):
     execute(operation)
+    expect(operation.locator(".live-responses-table .response")).to_contain_text("Download file")
     with operation.page.expect_download() as started:
         operation.get_by_text("Download file").dispatch_event("click")
     return started.value.suggested_filename, Path(started.value.path()).read_bytes()
@@ -47,6 +48,7 @@ def test_a_get_example_gives_the_file_of_its_post(swagger, generator):
     with opened(swagger, f"post_{generator}_dataset") as operation:
         posted = save(operation)
     with opened(swagger, f"get_{generator}_dataset") as operation:
+        expect(operation.locator("[data-param-name=seed] input")).not_to_be_empty()
         assert save(operation) == posted
         expect(operation).to_contain_text(f"/tools/kddgen/v1/datasets/{generator}?")
     assert posted[1] == download(generator, **next(iter(RECIPES[generator].examples.values())))

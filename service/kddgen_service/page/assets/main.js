@@ -22,7 +22,7 @@ function start(generators) {
     const page = follower.follow();
     address.follow(model, page.reading);
     patch(main, [formView(page), resultView(page)]);
-    keepInView([...page.messages, ...page.tasks.messages]);
+    keepInView();
   }
 
   acceptDrops(model);

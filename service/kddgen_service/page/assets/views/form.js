@@ -70,7 +70,7 @@ function starterView({ model, messages }) {
         about,
         " Values in ",
         h("i", { class: "implied" }, "italics"),
-        " follow it until you change them.",
+        ` follow the ${suite ? "suite" : "preset"} until you change them.`,
       ),
   );
 }

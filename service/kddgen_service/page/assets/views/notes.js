@@ -34,13 +34,14 @@ export const describedBy = (messages, place) => ({
   "aria-invalid": messagesAt(messages, place).length > 0 && "true",
 });
 
-let shownId;
+let shownNote;
 
-// Scrolls a new message about the box in use into view. Those about other boxes are listed by the
-// Download button, since scrolling to them would take this one away.
-export function keepInView(messages) {
+// Scrolls a new message about the box in use, or about its line, into view. Those about other boxes
+// are listed by the Download button, since scrolling to them would take this one away.
+export function keepInView() {
   const box = document.activeElement;
-  const id = messagesAt(messages, box).length ? `${box.id}-error` : undefined;
-  if (id !== shownId) document.getElementById(id)?.scrollIntoView({ block: "nearest" });
-  shownId = id;
+  const lineNote = box.closest(".line")?.nextElementSibling.firstChild;
+  const note = document.getElementById(`${box.id}-error`) ?? lineNote;
+  if (note !== shownNote) note?.scrollIntoView({ block: "nearest" });
+  shownNote = note;
 }
