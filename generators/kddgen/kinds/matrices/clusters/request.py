@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
 
 from pydantic import BeforeValidator, ConfigDict, Field, Tag, model_validator
 
@@ -10,11 +10,11 @@ from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters.options import ClusterOptions, SubspaceOptions, Value
 from kddgen.kinds.matrices.clusters.shares import as_written, portion, round_together
-from kddgen.recipes.base import REQUIRED, Model
+from kddgen.kinds.matrices.clusters.sizes import Overlap, PositiveShare, Size, check_overlap
+from kddgen.recipes.base import REQUIRED
 from kddgen.recipes.values import (
     ANY_CASE,
     DISTINCT,
-    NUMBER,
     Columns,
     Index,
     RowCount,
@@ -24,7 +24,6 @@ from kddgen.recipes.values import (
 )
 
 _SHORT_FORM = ("points", "dimensions", "clusters", "std")
-_Share = Annotated[float, Field(gt=0, le=1), NUMBER]
 
 
 class Cluster(ClusterOptions):
@@ -41,36 +40,6 @@ class Cluster(ClusterOptions):
         description="The mean in each of the subspace's dimensions, in their order. "
         "Default: drawn from value_range.",
     )
-
-
-class Overlap(Model):
-    """The points that a subspace has in common with an earlier one."""
-
-    subspace: Columns = Field(description="The id of the earlier subspace, counted from 1.")
-    points: Rows | None = Field(
-        default=None, description="Number of its points that are also in that one's first cluster."
-    )
-    share: _Share | None = Field(
-        default=None, description="Share of its points, in place of their number. 1 nests it."
-    )
-
-    @model_validator(mode="after")
-    def _has_one_size(self) -> Self:
-        if (self.points is None) == (self.share is None):
-            raise RecipeError.about("points", "or share is required, but not both.")
-        return self
-
-    def points_of(self, size: Fraction | int) -> Fraction:
-        """The common points of a subspace of this size, before rounding."""
-        return as_written(self.share) * size if self.share else Fraction(self.points or 0)
-
-
-class Size(NamedTuple):
-    """The points of a subspace."""
-
-    total: int
-    shared: int
-    """Those of them that it has in common with an earlier subspace."""
 
 
 _Dimensions = Annotated[
@@ -98,7 +67,7 @@ class Subspace(SubspaceOptions):
         description="Number of points in all its clusters. Required unless it has a share, or "
         "each cluster gives its own.",
     )
-    share: _Share | None = Field(
+    share: PositiveShare | None = Field(
         default=None,
         description="Its share, up to 1, of the points that are not noise, in place of points.",
     )
@@ -161,22 +130,6 @@ class Subspace(SubspaceOptions):
             message = f"is {self.given_points}, but {misfit}. Make the two agree."
             raise RecipeError.about("points", message)
         return self
-
-
-def _check_overlap(overlap: Overlap, size: Size, index: int) -> None:
-    path = f"subspaces[{index}].overlaps"
-    if overlap.subspace > index:
-        raise RecipeError.about(
-            f"{path}.subspace",
-            f"is {overlap.subspace}, but it must be an earlier subspace. Ids count from 1, and "
-            f"this one is {index + 1}.",
-        )
-    if not 0 < size.shared <= size.total:
-        raise RecipeError.about(
-            path,
-            f"shares {size.shared} points, but the subspace has {size.total}. "
-            f"Share from 1 to {size.total}.",
-        )
 
 
 def _spell_out(subspace: Any) -> Any:
@@ -279,7 +232,7 @@ class ClusterFields(SubspaceOptions):
                     "Change it, or points.",
                 )
             if subspace.overlaps:
-                _check_overlap(subspace.overlaps, size, index)
+                check_overlap(subspace.overlaps, size, index)
         return self
 
     @property

@@ -9,8 +9,9 @@ from kddgen.compiled.stopping import checkpoint
 from kddgen.errors import RecipeError
 from kddgen.kinds.matrices.clusters import options as defaults
 from kddgen.kinds.matrices.clusters.options import ClusterOptions, SubspaceOptions
-from kddgen.kinds.matrices.clusters.request import ClusterFields, Size, Subspace
+from kddgen.kinds.matrices.clusters.request import ClusterFields, Subspace
 from kddgen.kinds.matrices.clusters.shares import portion
+from kddgen.kinds.matrices.clusters.sizes import Size
 from kddgen.recipes.messages import show
 
 _LAW = ("std", "distribution", "degrees_of_freedom", "gamma_shape", "truncate")
