@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ids, Ints, Word, Words, i64, u64
-from kddgen.compiled.intrinsics import should_stop, trailing_zeros
+from kddgen.compiled.intrinsics import count_ones, should_stop, trailing_zeros
 from kddgen.compiled.jit import inline, kernel, subroutine
 from kddgen.methods.basket_twin.forest import BROAD, FIXED, ask, leaf_of, mark
 from kddgen.methods.basket_twin.model import MOST_HELD
 from kddgen.methods.basket_twin.process import Pacing, Process
 from kddgen.random.stream import draw, unit
 from kddgen.random.ziggurat import exponential
+
+_AT_ONCE = 3
 
 
 class Draft(NamedTuple):
@@ -36,6 +38,7 @@ class _Rows(NamedTuple):
 
     bitmaps: Words
     masks: Words
+    listed: Ids
     last_items: Ids
     long_classes: Ids
     """0, or a class from 1."""
@@ -135,6 +138,27 @@ def _draw_broad(
     return _Walk(entries, draws, gap - length)
 
 
+@subroutine
+def _list_rows(mask: Words, out: Ids) -> int:
+    """Write the mask's rows in ascending order, and count them. `out` has _AT_ONCE places to
+    spare: few words have more rows than that, so writing so many spares a branch."""
+    words, count = u64(0), 0
+    for word in range(len(mask)):
+        words |= u64(mask[word] != u64(0)) << u64(word & 63)
+    while words:
+        word = trailing_zeros(words)
+        words &= words - u64(1)
+        bits = mask[u64(word)]
+        end = count + count_ones(bits)
+        while count < end:
+            for at in range(_AT_ONCE):
+                out[u64(count + at)] = 64 * word + trailing_zeros(bits)
+                bits &= bits - u64(1)
+            count += _AT_ONCE
+        count = end
+    return count
+
+
 @inline
 def _draw_leaf(
     process: Process,
@@ -149,24 +173,17 @@ def _draw_leaf(
     entries, draws, gap = walk
     rate, is_fixed = process.rates[u64(leaf)], process.forest.roles[u64(leaf)] == FIXED
     feature = len(process.pacing.long_shares) + item + 1
-    words = u64(0)
-    for word in range(len(mask)):
-        words |= u64(mask[word] != 0) << u64(word & 63)
-    while words:
-        word = trailing_zeros(words)
-        words &= words - u64(1)
-        bits = mask[u64(word)]
-        while bits:
-            row = 64 * word + trailing_zeros(bits)
-            bits &= bits - u64(1)
-            if is_fixed:
-                hit = unit(draw(key, draws)) < rate
-                entries, draws = _write(draft, rows, entries, row, leaf, feature, hit), draws + 1
-            else:
-                gap -= rate * rows.paces[u64(row)]
-                if gap < 0:
-                    entries = _write(draft, rows, entries, row, leaf, feature, True)
-                    gap, draws = exponential(draw(key, draws)), draws + 1
+    listed = rows.listed[: _list_rows(mask, rows.listed)]
+    if is_fixed:
+        for row in listed:
+            hit = unit(draw(key, draws)) < rate
+            entries, draws = _write(draft, rows, entries, row, leaf, feature, hit), draws + 1
+    else:
+        for row in listed:
+            gap -= rate * rows.paces[u64(row)]
+            if gap < 0:
+                entries = _write(draft, rows, entries, row, leaf, feature, True)
+                gap, draws = exponential(draw(key, draws)), draws + 1
     return _Walk(entries, draws, gap)
 
 
@@ -230,6 +247,7 @@ def draw_draft(process: Process, key: Word, size: int, most_length: int) -> Draf
     rows = _Rows(
         bitmaps=np.zeros((process.bitmaps, size // 64), np.uint64),
         masks=np.empty((MOST_HELD + 1, size // 64), np.uint64),
+        listed=np.empty(size + _AT_ONCE, np.int32),
         last_items=np.zeros(size, np.int32),
         long_classes=np.zeros(size, np.int32),
         paces=np.empty(size),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 from pydantic import Field, Strict, Tag
 
 from kddgen.errors import RecipeError
-from kddgen.kinds.transactions.planting.entries import Itemset, Rule, _is_rule
+from kddgen.kinds.transactions.planting.entries import Itemset, Rule, entry_list
 from kddgen.recipes.messages import show, suggest
 from kddgen.recipes.values import by_form
 
@@ -38,10 +38,7 @@ class NamedRule(Rule):
 if TYPE_CHECKING:
     NamedEntries = Sequence[Itemset | Rule | Mapping[str, Any]]
 else:
-    _Entry = Annotated[NamedItemset, Tag("<one>")] | Annotated[NamedRule, Tag("<many>")]
-    NamedEntries = Annotated[
-        list[Annotated[_Entry, by_form(_is_rule)]], Field(max_length=10_000, fail_fast=True)
-    ]
+    NamedEntries = entry_list(NamedItemset, NamedRule)
 
 
 class _Item(int):

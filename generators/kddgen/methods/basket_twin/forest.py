@@ -79,6 +79,10 @@ def ask(forest: Forest, node: int, bitmaps: Words, masks: Words, level: int) -> 
     """Move the rows that answer the node's question with yes from masks[level] to the next level.
     Returns the node after the question."""
     rest, moved, bitmap = masks[level], masks[level + 1], bitmaps[u64(forest.tests[u64(node)])]
+    if forest.roles[u64(node)] == TEST:
+        for word in range(len(rest)):
+            moved[word], rest[word] = rest[word] & bitmap[word], rest[word] & ~bitmap[word]
+        return node + 1
     for word in range(len(rest)):
         moved[word] = rest[word] & bitmap[word]
     while forest.roles[u64(node)] == JOINED_TEST:

@@ -179,11 +179,11 @@ class BasketModel(Model):
         hazards = (
             chance / (1 - chance) * (leaf == BROAD) if chance < 1 else 0 for leaf, chance in pairs
         )
-        line = math.fsum(max(itertools.islice(hazards, count)) for count in self.leaf_counts)
-        stages = len(self.stages)
-        return line * max(
-            max(paces[:stages])
-            + math.fsum(map(math.prod, zip(paces[stages:], self.long_rows, strict=True)))
-            / self.rows
-            for paces in self.paces
-        )
+        bounds = [max(itertools.islice(hazards, count)) for count in self.leaf_counts]
+        total, stages = 0.0, len(self.stages)
+        spans = itertools.pairwise([*self.bands, len(bounds)])
+        for (start, stop), paces in zip(spans, self.paces, strict=True):
+            of_long_rows = zip(paces[stages:], self.long_rows, strict=True)
+            pace = max(paces[:stages]) + math.fsum(map(math.prod, of_long_rows)) / self.rows
+            total += pace * math.fsum(bounds[start:stop])
+        return total

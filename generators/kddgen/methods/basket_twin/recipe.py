@@ -14,9 +14,9 @@ from kddgen.recipes.base import Cost
 from kddgen.recipes.values import Rows
 
 _NUMBERS_PER_NODE, _NUMBERS_PER_PLANTED_ITEM = 5, 20
-_NODES_PER_VALUE = 256
+_NODES_PER_VALUE = 1500
 """So many nodes take as long for one row of a draft as one value takes to make."""
-_WORK_PER_ITEM = 3
+_WORK_PER_ITEM = 2
 
 if TYPE_CHECKING:  # What callers may pass; validation leaves only the model.
     _Model = BasketModel | Mapping[str, Any]

@@ -24,16 +24,15 @@ from kddgen.methods.basket_twin.fitting.questions import (
     raises_chance,
     split_fit,
 )
-from kddgen.methods.basket_twin.forest import BROAD, FIXED, NARROW, Forest
+from kddgen.methods.basket_twin.forest import FIXED, NARROW, Forest
 from kddgen.methods.basket_twin.model import MOST_HELD, MOST_NODES
 
 _MOST_JOINED = 4
 _ITEMS_PER_TASK = 32
-_COMMON_SHARE = 1 / 8
+COMMON_SHARE = 1 / 8
 """The tree of an item in so many rows can say all by itself, and needs no pace."""
 _MOST_PACED_CHANCE = 1 / 3
 """Beyond it, an item is in a row because of a pattern, and not because the row is long."""
-_BROAD_SHARE, _MOST_BROAD_LIFT = 1 / 128, 2.5
 
 
 class _Trees(NamedTuple):
@@ -45,13 +44,10 @@ class _Trees(NamedTuple):
 
 @inline
 def _role(leaf: Rows, root: Rows) -> int:
-    size, rows = leaf.hits + leaf.misses, root.hits + root.misses
-    if root.hits >= _COMMON_SHARE * rows or leaf.hits > _MOST_PACED_CHANCE * size:
-        return FIXED
-    is_broad = (
-        size >= _BROAD_SHARE * rows and leaf.hits * rows <= _MOST_BROAD_LIFT * root.hits * size
+    is_common = root.hits >= COMMON_SHARE * (root.hits + root.misses)
+    return (
+        FIXED if is_common or leaf.hits > _MOST_PACED_CHANCE * (leaf.hits + leaf.misses) else NARROW
     )
-    return BROAD if is_broad else NARROW
 
 
 @subroutine
@@ -137,10 +133,10 @@ def _grow_all(evidence: Evidence, targets: range) -> _Trees:
 def grow_forest(block: Block, items: range) -> Forest:
     """The trees of these features, from rows in random order, within a model's limit."""
     counts = np.bincount(block.items, minlength=items.stop)[items.start :]
-    has_questions = counts >= min(LEAST_ROWS, _COMMON_SHARE * block.rows)
+    has_questions = counts >= min(LEAST_ROWS, COMMON_SHARE * block.rows)
     grown = items[: np.flatnonzero(has_questions).max(initial=0) + 1]
     rare = len(items) - len(grown)
-    stumps = _Trees(np.zeros(rare, np.int32), np.full(rare, BROAD, np.uint8))
+    stumps = _Trees(np.zeros(rare, np.int32), np.full(rare, NARROW, np.uint8))
     thrift = 1.0
     while True:
         trees = _joined([_grow_all(Evidence.of(block, items[-1], thrift), grown), stumps])

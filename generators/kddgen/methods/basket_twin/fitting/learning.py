@@ -7,10 +7,11 @@ import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ints, starts_of
 from kddgen.kinds.transactions.block import Block
+from kddgen.methods.basket_twin.fitting.breadth import with_broad_leaves
 from kddgen.methods.basket_twin.fitting.calibration import calibrate
 from kddgen.methods.basket_twin.fitting.census import take_census
 from kddgen.methods.basket_twin.fitting.chances import fit_chances
-from kddgen.methods.basket_twin.fitting.growing import grow_forest
+from kddgen.methods.basket_twin.fitting.growing import COMMON_SHARE, grow_forest
 from kddgen.methods.basket_twin.fitting.lengths import moments
 from kddgen.methods.basket_twin.fitting.questions import LEAST_ROWS
 from kddgen.methods.basket_twin.forest import JOINED_TEST
@@ -19,8 +20,8 @@ from kddgen.methods.basket_twin.process import Pacing
 
 _GROWING_ROWS = 1 << 18
 """Trees are grown on so many rows at most. Their chances come from all."""
-_BANDS = 10
-_STAGE_GROWTH, _LONG_GROWTH = 1.35, 1.4
+_BAND_SHARES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96, 0.99)
+_STAGE_GROWTH, _LONG_GROWTH = 0.35, 1.4
 _LONG_SDS = 4
 """A row is long from so many standard deviations above the mean."""
 _DIGITS = 4
@@ -42,18 +43,26 @@ def _long_lengths(lengths: Ints) -> list[int]:
     return firsts
 
 
-def _stages(longest: int) -> list[int]:
+def _stages(lengths: Ints, most: int) -> list[int]:
+    """Counts below `most`. They rise by a factor, but slowly where rows are about to be full."""
+    mean, sd = moments(lengths)
     stages = [0]
-    while len(stages) < MOST_CLASSES and (count := int(stages[-1] * _STAGE_GROWTH) + 1) < longest:
+    while len(stages) < MOST_CLASSES:
+        count = stages[-1]
+        count += 1 + int(min(_STAGE_GROWTH * count, max(sd, abs(mean - count)) / 3))
+        if count >= most:
+            break
         stages.append(count)
     return stages
 
 
-def _bands(counts: Ints) -> list[int]:
-    """With about equally many items written in each."""
-    written = starts_of(counts)
-    firsts = np.searchsorted(written, np.arange(_BANDS, dtype=np.int64) * written[-1] // _BANDS)
-    return sorted({first for first in firsts.tolist() if first < len(counts)})
+def _bands(counts: Ints, rows: int) -> list[int]:
+    """Common items have no pace. Of the rest, each band writes about equally many, but the last
+    ones fewer: they must fill up the rows that are still short."""
+    common = int(np.count_nonzero(counts >= COMMON_SHARE * rows))
+    written = starts_of(counts[common:])
+    firsts = common + np.searchsorted(written, np.array(_BAND_SHARES) * written[-1])
+    return sorted({0} | {first for first in firsts.tolist() if first < len(counts)})
 
 
 def _as_features(block: Block, order: Ints, long_lengths: list[int]) -> Block:
@@ -81,7 +90,8 @@ def learn(block: Block, names: Sequence[int] | Sequence[str]) -> dict[str, Any]:
     lengths = np.bincount(np.diff(block.offsets)).astype(np.int64)
     long_lengths = _long_lengths(lengths)
     long_rows = [int(lengths[least:].sum()) for least in long_lengths]
-    bands, stages = _bands(counts[order]), _stages(min([len(lengths) - 1, *long_lengths]))
+    bands = _bands(counts[order], block.rows)
+    stages = _stages(lengths, min(len(lengths), len(names), *long_lengths))
     pacing = Pacing.of(bands, stages, np.array(long_rows, np.float64) / block.rows, len(names))
 
     rows = _as_features(block, order, long_lengths)
@@ -90,6 +100,8 @@ def learn(block: Block, names: Sequence[int] | Sequence[str]) -> dict[str, Any]:
     forest = grow_forest(Block(ends, rows.items[: ends[-1]]), items)
     census = take_census(forest, pacing, rows)
     chances, paces = fit_chances(forest, pacing, census)
+    shares = census.rows.sum(axis=1, dtype=np.int64) / block.rows
+    forest = with_broad_leaves(forest, chances, shares)
     calibrated = calibrate(forest, pacing, census, chances, paces, lengths)
     is_leaf = forest.tests == 0
     return {

@@ -10,6 +10,7 @@ from kddgen.methods.basket_twin.fitting.chances import pools
 _MOST_SPREAD = 1.06
 """Of the kept lengths, over that of the real ones."""
 _LEAST_KEPT = 0.15
+_MEAN_TOLERANCE, _LEAST_BALANCE = 0.006, 0.25
 _FIRST_CAP, _CAP_STEP = 0.1, 1.05
 
 
@@ -38,3 +39,16 @@ def keep_chances(real: Ints, drawn: Floats) -> Floats:
             break
         keep, cap = stricter, cap * _CAP_STEP
     return keep
+
+
+def with_real_mean(keep: Floats, real: Ints, drawn: Floats) -> Floats:
+    """Keep fewer of the rows on one side of the real mean, so that the two sides balance."""
+    mean = moments(real)[0]
+    offsets = np.arange(len(real), dtype=np.float64) - mean
+    pulls = drawn * keep * offsets
+    down, up = -math.fsum(pulls[offsets < 0].tolist()), math.fsum(pulls[offsets > 0].tolist())
+    error = abs(down - up) / (math.fsum((drawn * keep).tolist()) or 1)
+    if not down or not up or error <= _MEAN_TOLERANCE * mean:
+        return keep
+    is_heavier = offsets < 0 if down > up else offsets > 0
+    return np.where(is_heavier, keep * max(min(down, up) / max(down, up), _LEAST_BALANCE), keep)
