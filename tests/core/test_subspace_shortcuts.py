@@ -137,3 +137,12 @@ def test_the_preview_counts_the_clusters_and_gives_a_colour_one_meaning():
     assert not set(SUBSPACE_COLOURS) & set(COLOURS)
     empty = kddgen.make_subspace(preset="null", seed=1).plot().figure
     assert "No clusters" in [text.get_text() for text in empty.texts]
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 65_537, 65_538])
+def test_wide_tables_name_every_column(dimensions):
+    fields = {"points": 1, "dimensions": dimensions, "subspaces": [], "only": "data"}
+    names = [f"d{index}" for index in range(dimensions)]
+    assert download("subspace", **fields).decode().split("\n")[0].split(",") == names
+    lines = download("subspace", **fields, format="arff").decode().split("\n")
+    assert lines[1 : dimensions + 1] == [f"@attribute {name} real" for name in names]

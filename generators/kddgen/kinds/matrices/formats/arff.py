@@ -10,6 +10,7 @@ from kddgen.files.arff import arff_head
 from kddgen.files.digits import digits, sequence_text, values_text
 from kddgen.files.file import TEXT, Chunks, File, with_head
 from kddgen.files.quoting import arff_word
+from kddgen.kinds.matrices.formats.numbered import numbered_names
 from kddgen.kinds.matrices.named.column import NamedColumn
 from kddgen.kinds.matrices.named.text import LineWriter
 from kddgen.kinds.matrices.plan import MatrixPlan
@@ -25,7 +26,7 @@ def _attribute(column: NamedColumn) -> str:
 
 def _class_column(plan: MatrixPlan) -> NamedColumn:
     """The point's lowest cluster id, or -1 for noise. A table may have taken the usual name."""
-    name, taken = "class", plan.tables["data"].column_names
+    name, taken = "class", [column.name for column in plan.tables["data"].columns]
     while name in taken:
         name = f"planted_{name}"
     return NamedColumn(name, [str(id_ or -1) for id_ in range(plan.cluster_count + 1)])
@@ -35,7 +36,7 @@ def _data(plan: MatrixPlan) -> File:
     """The values, then the class. A named table without clusters has none."""
     data, first_cluster = plan.tables["data"], plan.first_cluster
     has_class = plan.cluster_count > 0 or not data.is_typed
-    columns = [*data.named_columns, *[_class_column(plan)] * has_class]
+    columns = [*data.columns, *[_class_column(plan)] * has_class]
 
     def numbers(rows: range) -> memoryview:
         first = first_cluster.block(rows)
@@ -51,7 +52,8 @@ def _data(plan: MatrixPlan) -> File:
         return map_blocks(numbers, plan.rows, data.block_rows)
 
     line = data.width * (data.text_width + 1) + has_class * (max(first_cluster.text_width, 1.5) + 1)
-    head = arff_head(plan, map(_attribute, columns))
+    numbered = [] if data.columns else [numbered_names(data.width, " real\n@attribute ") + " real"]
+    head = arff_head(plan, [*numbered, *map(_attribute, columns)])
     return with_head("data.arff", head, body, len(plan.rows) * line, exact=False)
 
 

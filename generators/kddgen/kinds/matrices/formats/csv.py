@@ -7,6 +7,7 @@ from kddgen.engine.kind import Format
 from kddgen.files.digits import labels_text, values_text
 from kddgen.files.file import CSV, Chunks, File, with_head
 from kddgen.files.quoting import csv_cell
+from kddgen.kinds.matrices.formats.numbered import numbered_names
 from kddgen.kinds.matrices.named.text import LineWriter
 from kddgen.kinds.matrices.plan import MatrixPlan, Table
 from kddgen.kinds.matrices.recipe import MatrixRecipe
@@ -22,9 +23,14 @@ def _lines(plan: MatrixPlan, table: Table) -> Chunks:
     return table.scan(plan.rows, partial(labels_text, largest=plan.cluster_count))
 
 
+def _head(table: Table) -> bytes:
+    if table.row_shape and not table.columns:
+        return f"{numbered_names(table.width, ',')}\n".encode()
+    return f"{','.join(map(csv_cell, table.column_names))}\n".encode()
+
+
 def _table(plan: MatrixPlan, name: str, table: Table) -> File:
-    names = ",".join(map(csv_cell, table.column_names))
-    head = f"{names}\n".encode() if plan.recipe.header else b""
+    head = _head(table) if plan.recipe.header else b""
     size = len(plan.rows) * table.width * (table.text_width + 1)
     return with_head(f"{name}.csv", head, partial(_lines, plan, table), size, exact=False)
 
