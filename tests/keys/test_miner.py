@@ -94,6 +94,8 @@ def test_long_patterns_do_not_need_their_subsets():
     rows = list(combinations(range(200), 199))
     maximal = read_transactions(rows).key(kind="maximal", min_count=1)
     assert [pattern["items"] for pattern in maximal] == list(map(list, rows))
+    [widest] = read_transactions([range(300_000)]).key(kind="closed", min_count=1)
+    assert widest["items"] == list(range(300_000))
     equal = kddgen.make_lucs(rows=9, columns=60, density=100, seed=1)
     assert list(equal.key(kind="closed", min_count=1)) == [{"items": [*range(1, 61)], "count": 9}]
     assert len(equal.key(min_count=9, max_length=3)) == sum(math.comb(60, k) for k in (1, 2, 3))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kddgen.compiled.arrays import Ids, Ints, u64
+from kddgen.compiled.arrays import Ids, Ints, starts_of, u64
 from kddgen.compiled.jit import inline, kernel
 from kddgen.kinds.patterns.limits import Budget
 from kddgen.kinds.patterns.table import Patterns
@@ -12,7 +12,8 @@ from kddgen.kinds.transactions.key.stack import CLOSED_WITH_ABOVE, Goal, Records
 
 _COUNTLESS = 2**31
 """More patterns than any limit allows."""
-_COMPARISONS_PER_STEP = 16
+_LONG = 128
+"""More items than this are sorted by numpy, since `put_sorted` compares every pair."""
 
 
 class _Itemsets(NamedTuple):
@@ -22,21 +23,20 @@ class _Itemsets(NamedTuple):
 
 
 @kernel
-def _measure(families: Records, max_length: int) -> tuple[int, int, int]:
-    """The number of itemsets, the sum of their lengths, and the comparisons that sort them."""
-    itemsets = codes = comparisons = 0
+def _measure(families: Records, max_length: int) -> tuple[int, int]:
+    """The number of itemsets, and the sum of their lengths."""
+    itemsets = codes = 0
     for family in families:
         required, ways = family.required, 1
         optional = family.size - required
-        comparisons += required * required
         for taken in range(min(optional, max_length - required) + 1):
             if taken:
                 ways = ways * (optional - taken + 1) // taken
             itemsets += ways if required + taken else 0
             codes += ways * (required + taken)
             if itemsets >= _COUNTLESS:
-                return itemsets, codes, comparisons
-    return itemsets, codes, comparisons
+                return itemsets, codes
+    return itemsets, codes
 
 
 @inline
@@ -58,7 +58,11 @@ def _expand(families: Records, members: Ids, max_length: int, nexts: Ids, out: _
     for family in families:
         required, last, parent = family.required, first + family.size, made
         if required:
-            put_sorted(members, first, required, codes, offsets[made])
+            if required <= _LONG:
+                put_sorted(members, first, required, codes, offsets[made])
+            else:
+                for index in range(required):
+                    codes[offsets[made] + index] = members[first + index]
             offsets[made + 1], nexts[made] = offsets[made] + required, first + required
             made += 1
         else:  # The empty set is no pattern, so start from each single item.
@@ -80,9 +84,12 @@ def _expand(families: Records, members: Ids, max_length: int, nexts: Ids, out: _
 
 def expand(families: Records, members: Ids, goal: Goal, budget: Budget) -> Patterns:
     """The itemsets of the families. They are paid for first, which is quick for any number."""
-    size, codes, comparisons = _measure(families, goal.max_length)
+    size, codes = _measure(families, goal.max_length)
     budget.keep(size, codes)
-    budget.spend(work=comparisons // _COMPARISONS_PER_STEP)
+    if len(long := np.flatnonzero(families["required"] > _LONG)):
+        starts = starts_of(families["size"])[long]
+        for start, required in zip(starts, families["required"][long], strict=True):
+            members[start : start + required].sort()
     out = _Itemsets(
         np.zeros(size + 1, np.int64), np.empty(codes, np.int32), np.empty(size, np.int64)
     )
