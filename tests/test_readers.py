@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import kddgen
-from support import download, need, need_program, unzip
+from support import download, need, need_program, run_spmf, unzip
 
 
 def java(jar, main, *words):
@@ -60,3 +60,11 @@ def test_weka_finds_the_planted_rule_and_no_absent_items(tmp_path):
     )
     report = java("weka.jar", "weka.associations.Apriori", "-t", path, "-M", 0.4, "-C", 0.95)
     assert re.findall(r"\d+\. (.* ==> \S+ \d+)", report) == ["3=t 470 ==> 7=t 450"]
+
+
+def test_spmf_reads_transactions_as_the_docs_say(tmp_path):
+    fields = {"rows": 1000, "columns": 12, "density": 30, "seed": 1}
+    baskets, found = kddgen.make_lucs(**fields), tmp_path / "out.txt"
+    words = ["run", "Apriori", baskets.write(tmp_path / "spaces.txt"), found, "12.5%"]
+    run_spmf(*words)
+    assert baskets.score(found, min_count=125).correct

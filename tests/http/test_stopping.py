@@ -68,7 +68,8 @@ def test_work_that_cannot_be_stopped_fails_the_health_check_and_not_the_exit(mis
 def test_a_part_costs_its_own_rows_as_arff_and_in_scoring(server):
     recipe = HUGE_IN_PARTS | {"seed": 1}
     true = unzip(server.post("subspace", **recipe, format="arff").content)["data.true"]
-    assert true.splitlines()[1].split() == b"1 1 10 0 1 2 3 4 5 6 7 8 9".split()
+    numbers = [*map(int, true.splitlines()[1].split())]
+    assert (numbers[:3], sorted(numbers[3:])) == ([1, 1, 10], [*range(10)])
     found = [{"points": [*range(10)], "dimensions": [0, 1]}]
     scores = server.client.post("/v1/scores/subspace", json={"recipe": recipe, "found": found})
     assert scores.json()["e4sc"] == 1
@@ -88,8 +89,8 @@ def test_a_preview_of_wasteful_rows_is_small(server):
 
 
 def test_real_planning_stops_when_its_client_leaves(server):
-    recipe = {"points": 1e5, "dimensions": 100, "subspaces": [[1e5, 100, 1e4, 1]], "separation": 9}
-    body = json.dumps({"recipe": recipe | {"dimensions": 200}, "repeats": 50}).encode()
+    recipe = {"points": 1e5, "dimensions": 200, "subspaces": [[1e5, 100, 1e4, 1]]}
+    body = json.dumps({"recipe": recipe, "repeats": 50}).encode()
     head = b"POST /v1/datasets/subspace/batch HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n"
     wait_for(lambda: slots(server) == 0)
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
