@@ -78,8 +78,10 @@ class RowSource:
     def _run(self, run: int) -> Block:
         blocks, rows = [], self.run_rows
         for attempt in range(_MOST_DRAFTS):
-            blocks.append(self._kept_rows(run, attempt, self._keep, rows))
-            rows -= blocks[-1].rows
+            block = self._kept_rows(run, attempt, self._keep, rows)
+            if block.rows:
+                blocks.append(block)
+            rows -= block.rows
             if not rows:
                 return concatenate(blocks)
         return concatenate([*blocks, self._any_rows(run, rows)])

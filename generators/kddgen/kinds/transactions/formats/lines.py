@@ -69,7 +69,9 @@ def _encode(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
         return plan.scan_numbered(_encoder(plan), tally)
 
     head = b"row,item\n" if plan.recipe.header else b""
-    size = len(plan.rows) * row_bytes(plan) + _number_bytes(plan.rows) * plan.item_shares.sum()
+    size = (
+        len(plan.rows) * row_bytes(plan, "\n") + _number_bytes(plan.rows) * plan.item_shares.sum()
+    )
     return [with_head("transactions.csv", head, body, size, exact=False)]
 
 

@@ -57,11 +57,12 @@ def put_name(out: Bytes, at: int, item: int, spelling: Spelling) -> int:
     return end
 
 
-def row_bytes(plan: TransactionsPlan) -> float:
+def row_bytes(plan: TransactionsPlan, separator: str) -> float:
     """About how long a row's items are together, each with a separator."""
     shares = plan.item_shares
     if plan.names is not None:
-        return math.fsum((shares * [len(str(name).encode()) + 1 for name in plan.names]).tolist())
+        lengths = [len(_cell(name, separator).encode()) + 1 for name in plan.names]
+        return math.fsum((shares * lengths).tolist())
     firsts = [10**power - 1 for power in range(len(str(plan.columns)))]
     by_digits = np.add.reduceat(shares, firsts).tolist()
     return math.fsum(share * (2 + power) for power, share in enumerate(by_digits))

@@ -48,7 +48,7 @@ def _encode(plan: TransactionsPlan, tally: Tally | None) -> list[File]:
         from_bits = None if tally else scan_bits(plan, separator)
         return from_bits or plan.scan(_encoder(plan, separator), tally)
 
-    size = round(len(plan.rows) * (row_bytes(plan) + plan.empty_share))
+    size = round(len(plan.rows) * (row_bytes(plan, separator) + plan.empty_share))
     return [File("transactions.txt", chunks, size)]
 
 

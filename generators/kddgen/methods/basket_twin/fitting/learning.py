@@ -84,10 +84,10 @@ def _rounded(values: Floats) -> list[float]:
 
 
 def learn(block: Block, names: Sequence[int] | Sequence[str]) -> dict[str, Any]:
-    """The fields of a `BasketModel`, from rows in random order in which some item occurs."""
+    """The fields of a `BasketModel`, from rows in random order."""
     counts = np.bincount(block.items, minlength=len(names) + 1)[1:].astype(np.int64)
     order = np.argsort(-counts, kind="stable")
-    lengths = np.bincount(np.diff(block.offsets)).astype(np.int64)
+    lengths = np.bincount(np.diff(block.offsets), minlength=2).astype(np.int64)
     long_lengths = _long_lengths(lengths)
     long_rows = [int(lengths[least:].sum()) for least in long_lengths]
     bands = _bands(counts[order], block.rows)

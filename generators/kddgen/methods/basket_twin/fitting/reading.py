@@ -118,14 +118,29 @@ def _read_file(file: Unpacked, options: BasketFitOptions) -> Baskets:
     return _read_lines(file, options)
 
 
+def _of_matrix(matrix: Any) -> Baskets:
+    """Of numpy or scipy. Item i is column i - 1, as in our own."""
+    from scipy.sparse import csr_matrix
+
+    cells = csr_matrix(matrix, dtype=np.float64, copy=True)
+    cells.eliminate_zeros()
+    if len(odd := cells.data[cells.data != 1]):
+        raise RecipeError(
+            f"The data holds {odd[0]:g}, but a matrix has 0 or 1 for each item. If its rows are "
+            "lists of items, pass its .tolist()."
+        )
+    return Baskets.of_numbers(cells.indptr.astype(np.int64), cells.indices.astype(np.int64) + 1)
+
+
 def _read_in_memory(source: Any, options: BasketFitOptions) -> Baskets:
-    is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype.kind in "biuf"
-    if is_matrix or hasattr(source, "columns"):
+    if hasattr(source, "columns"):
         return read_sheet(source, options)
     if given := [name for name, value in options if value is not None]:
         raise RecipeError.about(given[0], "is for a file or a frame, but these rows are neither.")
     if isinstance(source, Baskets):
         return source
+    if getattr(source, "ndim", 0) == 2 and source.dtype.kind in "biuf":
+        return _of_matrix(source)
     if isinstance(source, str | bytes) or not isinstance(source, Iterable):
         message = f"The data is a {type(source).__name__}, but it must be a path, a frame or lists."
         raise RecipeError(message)

@@ -7,6 +7,7 @@ import numpy as np
 from kddgen.compiled.arrays import Ints, starts_of
 from kddgen.errors import RecipeError
 from kddgen.files.sheets import Sheet, Texts, open_sheet
+from kddgen.files.unpacking import Unpacked
 from kddgen.kinds.patterns.names import is_number
 from kddgen.kinds.transactions.baskets import Baskets
 from kddgen.methods.basket_twin.fitting.options import BasketFitOptions
@@ -66,14 +67,14 @@ def _of_lists(sheet: Sheet, item: str | None) -> Baskets:
     return _baskets(sheet.rows, owners, items)
 
 
-def _items_of_column(sheet: Sheet, column: int) -> Texts:
-    """A flag is one item. A column that is declared as text has one for each value, as in Weka."""
+def _items_of_column(sheet: Sheet, column: int, is_arff: bool) -> Texts:
+    """A flag is one item. Any other nominal attribute has one for each value, as in Weka."""
     name, cells = sheet.names[column], sheet.texts(column)
     odd = [value for value in cells.values if value.lower() not in PRESENT + ABSENT]
     if not odd:
         codes = [0 if value.lower() in PRESENT else -1 for value in cells.values]
         return Texts(np.array([*codes, -1], np.int32)[cells.codes], [name])
-    if sheet.types[column] == "text" and len(cells.values) <= min(_MOST_VALUES, sheet.rows // 2):
+    if is_arff and sheet.types[column] == "text" and len(cells.values) <= _MOST_VALUES:
         return Texts(cells.codes, [f"{name}={value}" for value in cells.values])
     raise RecipeError(
         f"The column {show(name)} holds {show(odd[-1])}, but a table of baskets has 0 or 1 for "
@@ -82,11 +83,13 @@ def _items_of_column(sheet: Sheet, column: int) -> Texts:
     )
 
 
-def _of_flags(sheet: Sheet, drop: list[str]) -> Baskets:
+def _of_flags(sheet: Sheet, drop: list[str], is_arff: bool) -> Baskets:
+    if sum(name.lower() in PRESENT[:3] + ABSENT[:3] for name in sheet.names) > 2:
+        raise RecipeError.about("header", "must be false, since the first row holds 0 and 1 too.")
     dropped = {sheet.index(name, "drop") for name in drop}
     owners, codes, names = [np.empty(0, np.int64)], [np.empty(0, np.int32)], list[str]()
     for column in sorted(set(range(len(sheet.names))) - dropped):
-        items = _items_of_column(sheet, column)
+        items = _items_of_column(sheet, column, is_arff)
         owners.append(np.flatnonzero(items.codes >= 0))
         codes.append(items.codes[owners[-1]] + np.int32(len(names)))
         names += items.values
@@ -94,11 +97,8 @@ def _of_flags(sheet: Sheet, drop: list[str]) -> Baskets:
 
 
 def read_sheet(source: Any, options: BasketFitOptions) -> Baskets:
-    """The baskets of an unpacked file, a frame or a matrix."""
-    header = options.header
-    if header is None and options.order is not None:
-        header = True  # Or the columns could not have been named.
-    with open_sheet(source, header, max_columns=MOST_COLUMNS) as sheet:
+    """The baskets of an unpacked file or a frame."""
+    with open_sheet(source, options.header is not False, max_columns=MOST_COLUMNS) as sheet:
         has_lists = options.item is not None or "list" in sheet.types
         layout = options.stated_layout or ("baskets" if has_lists else "table")
         options.check_layout(layout)
@@ -106,4 +106,5 @@ def read_sheet(source: Any, options: BasketFitOptions) -> Baskets:
             return _of_order_lines(sheet, options.order, options.item)
         if layout == "baskets":
             return _of_lists(sheet, options.item)
-        return _of_flags(sheet, options.drop or [])
+        is_arff = isinstance(source, Unpacked) and source.format == "arff"
+        return _of_flags(sheet, options.drop or [], is_arff)
