@@ -146,3 +146,23 @@ def test_wide_tables_name_every_column(dimensions):
     assert download("subspace", **fields).decode().split("\n")[0].split(",") == names
     lines = download("subspace", **fields, format="arff").decode().split("\n")
     assert lines[1 : dimensions + 1] == [f"@attribute {name} real" for name in names]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"clusters": 5, "noise_share": 0.3, "hidden": True},
+        {"clusters": 5, "noise_share": 0.3, "hidden": True, "truncate": 1},
+        {"clusters": 5, "separation": [2, 3], "outlier_points": 99},
+        {"preset": "opensubspace"},
+        {"preset": "oriented"},
+    ],
+)
+def test_parts_and_blocks_are_the_whole(fields):
+    fields |= {"points": 1001, "dimensions": 8, "seed": 1}
+    whole = kddgen.make_subspace(**fields)
+    parts = [kddgen.make_subspace(**fields, parts=3, part=part) for part in range(3)]
+    for name in ("data", "cluster_labels"):
+        for pieces in (parts, whole.blocks(rows=37)):
+            joined = np.concatenate([getattr(piece, name) for piece in pieces])
+            assert np.array_equal(joined, getattr(whole, name))
