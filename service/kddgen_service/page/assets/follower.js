@@ -97,7 +97,7 @@ export class Follower {
       .filter(({ covers }) => !covers)
       .map((message) => ({ ...message, place: message.place ?? FOUND_BOX }));
     const messages = [...messagesOf(tasks.slots, keyProblem), ...scoreMessages];
-    return { ...tasks, isValid, keyCheck, score, download, messages };
+    return { ...tasks, keyCheck, score, download, messages };
   }
 
   #keyMessages() {
