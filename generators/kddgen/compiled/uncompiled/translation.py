@@ -95,12 +95,16 @@ class _Rewriter(ast.NodeTransformer):
         return self._watched(node)
 
 
+def _first_line(function: ast.FunctionDef) -> int:
+    return function.decorator_list[0].lineno if function.decorator_list else function.lineno
+
+
 @functools.cache
 def _definitions(path: str) -> dict[int, ast.FunctionDef]:
     """A file's functions, by their first line."""
     top_level = ast.parse(Path(path).read_bytes()).body
     functions = (node for node in top_level if isinstance(node, ast.FunctionDef))
-    return {(node.decorator_list or [node])[0].lineno: node for node in functions}
+    return {_first_line(node): node for node in functions}
 
 
 def rewritten(function: FunctionType) -> Any:
