@@ -142,6 +142,12 @@ def test_degenerate_baskets_give_a_twin_within_their_range(rows):
     assert twin.plot().png
 
 
+def test_the_report_points_out_names_that_look_alike():
+    names = ["caf\u00e9", "cafe\u0301", "Jam", "jam.", "tea"]
+    report = kddgen.fit_baskets([[name] for name in names] * 5).report
+    assert report["look_alikes"] == [["Jam", "jam."], ["cafe\u0301", "caf\u00e9"]]
+
+
 def test_trees_are_pruned_to_the_limit_of_a_model(monkeypatch):
     rows = survey_rows(500)
     full = len(kddgen.fit_baskets(rows).recipe["model"]["trees"])

@@ -15,7 +15,7 @@ from kddgen.kinds.transactions.block import Block, concatenate
 from kddgen.methods.basket_twin.fitting.learning import learn
 from kddgen.methods.basket_twin.fitting.options import BasketFitOptions
 from kddgen.methods.basket_twin.fitting.reading import read_baskets
-from kddgen.methods.basket_twin.fitting.report import Comparison
+from kddgen.methods.basket_twin.fitting.report import Comparison, look_alikes
 from kddgen.methods.basket_twin.labels import MOST_LABELS, MOST_NAME_LENGTH, MOST_NUMBER, NAME
 from kddgen.methods.basket_twin.model import MOST_LENGTH, BasketModel
 from kddgen.methods.basket_twin.rows import RowSource
@@ -117,6 +117,7 @@ def fit_baskets(source: Any, options: BasketFitOptions) -> Fit:
     report = {
         "rows": rows,
         "items": len(names),
+        "look_alikes": look_alikes(names),
         "copied_share": copied,
         "held_out_copied_share": _copied_share(held_out, hashes[fitted_rows], len(names)),
         **comparison.figures(),

@@ -82,10 +82,12 @@ def _refuse_header(baskets: Baskets) -> None:
     strangers = (shared == 0) & (np.diff(offsets) > 0)
     if strangers[0] and strangers[_TITLE_ROWS:].sum() <= _RARELY * len(strangers):
         first = show([baskets.names[item - 1] for item in items[: offsets[1]].tolist()])
+        is_alone = not strangers[1:2].any()
+        cure = "set header to true to leave it out" if is_alone else "remove it and those like it"
         raise RecipeError(
             f"The first row, {first}, has no item that another row has, so it may be a title or a "
-            "header. If these are order lines, name order and item. Otherwise set header to true "
-            "to leave the row out, or to false if it is a basket.",
+            f"header. If so, {cure} or, for order lines, name order and item. If it is a basket, "
+            "set header to false.",
             "header",
         )
 

@@ -5,18 +5,22 @@ place, which shows how much of it is chance.
 """
 
 import contextlib
+import unicodedata
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ints, starts_of
 from kddgen.errors import RecipeError
+from kddgen.kinds.patterns.names import Labels
 from kddgen.kinds.transactions.baskets import Baskets
 from kddgen.kinds.transactions.block import Block
 from kddgen.kinds.transactions.support import SupportCounter
 from kddgen.methods.basket_twin.fitting.questions import LEAST_ROWS
 
 _DIGITS = 4
+_MOST_LOOK_ALIKES = 10
 _ITEMSETS = 1000
 _MOST_LENGTHS = (6, 3, 2)
 """Of the itemsets that are compared. Long rows that are all alike have too many of the longer."""
@@ -74,6 +78,15 @@ def _measure(baskets: Baskets, itemsets: Block) -> Sample:
 
 def _rounded(figure: Any) -> float:
     return round(float(figure), _DIGITS)
+
+
+def look_alikes(names: Labels) -> list[list[str]]:
+    """Some groups of names that may be one item, spelt in several ways."""
+    spellings = defaultdict(list)
+    for name in names:
+        if isinstance(name, str):
+            spellings[unicodedata.normalize("NFKC", name).casefold().strip(" .")].append(name)
+    return [group for group in spellings.values() if len(group) > 1][:_MOST_LOOK_ALIKES]
 
 
 class Comparison:

@@ -86,7 +86,8 @@ def _items_of_column(sheet: Sheet, column: int, is_arff: bool) -> Texts:
 def _of_flags(sheet: Sheet, drop: list[str], is_arff: bool) -> Baskets:
     if sum(name.lower() in PRESENT[:3] + ABSENT[:3] for name in sheet.names) > 2:
         raise RecipeError.about("header", "must be false, since the first row holds 0 and 1 too.")
-    dropped = {sheet.index(name, "drop") for name in drop}
+    listed = ([name] if name in sheet.names else name.split(",") for name in drop)
+    dropped = {sheet.index(name.strip(), "drop") for names in listed for name in names}
     owners, codes, names = [np.empty(0, np.int64)], [np.empty(0, np.int32)], list[str]()
     for column in sorted(set(range(len(sheet.names))) - dropped):
         items = _items_of_column(sheet, column, is_arff)
