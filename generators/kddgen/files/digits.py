@@ -13,7 +13,7 @@ from kddgen.compiled.intrinsics import store_word
 from kddgen.compiled.jit import inline, kernel, subroutine
 
 SLACK = 16
-_GROUP = 10_000
+GROUP = 10_000
 _POWERS_OF_TEN = np.array([10**power for power in range(1, 17)], np.float64)
 _NEWLINE, _COMMA, _MINUS = b"\n,-"
 _LONGEST_VALUE = 19  # A sign, 16 digits, a point and a comma.
@@ -26,25 +26,25 @@ def digits(numbers: Any) -> Any:
 
 def _padded_groups() -> Words:
     """0000 to 9999, with the first character in the lowest byte."""
-    characters = np.arange(_GROUP)[:, None] // np.array([1000, 100, 10, 1]) % 10 + ord("0")
+    characters = np.arange(GROUP)[:, None] // np.array([1000, 100, 10, 1]) % 10 + ord("0")
     groups: Words = characters.astype(np.uint8).view("<u4").ravel()
     return groups
 
 
-_PADDED = _padded_groups()
+PADDED = _padded_groups()
 
 
 @functools.cache
 def tokens_ending(end: str) -> Words:
     """0 to 9999, each followed by `end`, with the length of both in the top byte."""
-    lengths = digits(np.arange(_GROUP)).astype(np.uint64)
-    text = (_PADDED.astype(np.uint64) | u64(ord(end) << 32)) >> (u64(32) - u64(8) * lengths)
+    lengths = digits(np.arange(GROUP)).astype(np.uint64)
+    text = (PADDED.astype(np.uint64) | u64(ord(end) << 32)) >> (u64(32) - u64(8) * lengths)
     tokens: Words = text | (lengths + u64(1)) << u64(56)
     return tokens
 
 
 @inline
-def _put(out: Bytes, at: int, token: Word) -> int:
+def put_token(out: Bytes, at: int, token: Word) -> int:
     store_word(out, at, token)
     return at + int(i64(token >> u64(56)))
 
@@ -53,16 +53,16 @@ def _put(out: Bytes, at: int, token: Word) -> int:
 def _put_group(out: Bytes, at: int, group: Word, tokens: Words) -> int:
     """Four more digits in place of the separator just written, and the separator again."""
     separator = (tokens[0] >> u64(8)) & u64(255)
-    store_word(out, at - 1, u64(_PADDED[group]) | separator << u64(32))
+    store_word(out, at - 1, u64(PADDED[group]) | separator << u64(32))
     return at + 4
 
 
 @subroutine
 def _put_long(out: Bytes, at: int, number: Word, tokens: Words) -> int:
-    unit = u64(_GROUP**2 if number < u64(_GROUP**3) else _GROUP**3)
-    at = _put(out, at, tokens[number // unit])
+    unit = u64(GROUP**2 if number < u64(GROUP**3) else GROUP**3)
+    at = put_token(out, at, tokens[number // unit])
     while unit > u64(1):
-        number, unit = number % unit, unit // u64(_GROUP)
+        number, unit = number % unit, unit // u64(GROUP)
         at = _put_group(out, at, number // unit, tokens)
     return at
 
@@ -70,18 +70,18 @@ def _put_long(out: Bytes, at: int, number: Word, tokens: Words) -> int:
 @inline
 def put_whole(out: Bytes, at: int, number: Word, tokens: Words) -> int:
     """A number below 10^16 and the tokens' separator. Returns the new end."""
-    if number < u64(_GROUP):
-        return _put(out, at, tokens[number])
-    if number < u64(_GROUP**2):
-        at = _put(out, at, tokens[number // u64(_GROUP)])
-        return _put_group(out, at, number % u64(_GROUP), tokens)
+    if number < u64(GROUP):
+        return put_token(out, at, tokens[number])
+    if number < u64(GROUP**2):
+        at = put_token(out, at, tokens[number // u64(GROUP)])
+        return _put_group(out, at, number % u64(GROUP), tokens)
     return _put_long(out, at, number, tokens)
 
 
 @inline
 def _eight_digits(number: Word) -> Word:
     high = (number * u64(109951163)) >> u64(40)  # number // 10,000, for all below 10^8.
-    word: Word = u64(_PADDED[high]) | u64(_PADDED[number - high * u64(_GROUP)]) << u64(32)
+    word: Word = u64(PADDED[high]) | u64(PADDED[number - high * u64(GROUP)]) << u64(32)
     return word
 
 
