@@ -43,7 +43,7 @@ def beside_peers(quest_peer):
 
     small = {"recipe": {"rows": 1000, "columns": 30, "seed": 1}, "repeats": 1000}
     return [
-        lucs("1M x 100, 50%, txt", target=8),
+        lucs("1M x 100, 50%, txt", target=12),
         lucs("csv", peers.lucs_table, format="csv"),
         lucs("arff", peers.lucs_table, format="arff"),
         lucs("npz", peers.lucs_npz, format="npz"),
@@ -56,11 +56,13 @@ def beside_peers(quest_peer):
         lucs("99%", density=99),
         lucs("10M x 100, 1.01 items a row", rows=10_000_000, density=1.01),
         Case("lucs batch of 1,000 (1,000 x 30)", "lucs/batch", small, peers.lucs_batch),
-        quest("T10I4, 1M rows", 15),
+        quest("T10I4, 1M rows", 30),
         quest("T40I10, 200k rows", 10, rows=200_000, mean_length=40, mean_pattern_length=10),
         quest("100,000 items", items=100_000),
         *(quest(name, format=name) for name in ("npz", "parquet")),
         subspace("500k x 50, csv", target=5),
+        subspace("2M x 7", target=4, points=2_000_000, dimensions=7),
+        subspace("9,000 x 1,500", target=4, points=9000, dimensions=1500),
         subspace("npz", peers.blobs_npz, format="npz"),
         subspace("parquet", peers.blobs_parquet, 1, format="parquet"),
         subspace("arff", format="arff"),

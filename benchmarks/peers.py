@@ -11,7 +11,6 @@ import os
 import subprocess
 import tempfile
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -20,6 +19,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import scipy.sparse
 from sklearn.datasets import make_blobs
+
+PLAIN_PARQUET = {"compression": "none", "use_dictionary": False, "write_statistics": False}
 
 
 class Sink(io.RawIOBase):
@@ -83,10 +84,11 @@ def lucs_deflated(recipe):
 
 
 def lucs_table(recipe):
-    """numpy + polars"""
-    with Path(os.devnull).open("wb") as out:
-        for cells in _dense_blocks(recipe):
-            pl.DataFrame(cells.view(np.uint8)).write_csv(out, include_header=False)
+    """numpy, as bytes"""
+    for cells in _dense_blocks(recipe):
+        text = np.full((len(cells), 2 * recipe["columns"]), ord(","), np.uint8)
+        text[:, ::2], text[:, -1] = cells.view(np.uint8) + ord("0"), ord("\n")
+        Sink().write(text)
 
 
 def lucs_npz(recipe):
@@ -98,13 +100,13 @@ def lucs_npz(recipe):
         )
         for offsets, columns in _item_blocks(recipe)
     ]
-    scipy.sparse.save_npz(io.BytesIO(), scipy.sparse.vstack(blocks), compressed=False)
+    scipy.sparse.save_npz(Sink(), scipy.sparse.vstack(blocks), compressed=False)
 
 
 def lucs_parquet(recipe):
     """numpy + pyarrow"""
     schema = pa.schema({"items": pa.list_(pa.int32())})
-    with pq.ParquetWriter(os.devnull, schema) as writer:
+    with pq.ParquetWriter(os.devnull, schema, **PLAIN_PARQUET) as writer:
         for offsets, columns in _item_blocks(recipe):
             lists = pa.ListArray.from_arrays(offsets, columns.astype(np.int32) + 1)
             writer.write_table(pa.table([lists], schema))
@@ -152,14 +154,14 @@ def blobs(recipe):
 
 def blobs_csv(recipe):
     """make_blobs + polars, data alone"""
-    pl.DataFrame(blobs(recipe)[0]).write_csv(os.devnull, float_precision=6)
+    pl.DataFrame(blobs(recipe)[0]).write_csv(os.devnull)
 
 
 def blobs_deflated(recipe):
     """make_blobs + polars + zlib level 1, data alone"""
     with gzip.open(os.devnull, "wb", compresslevel=1) as out:
         text = io.BytesIO()
-        pl.DataFrame(blobs(recipe)[0]).write_csv(text, float_precision=6)
+        pl.DataFrame(blobs(recipe)[0]).write_csv(text)
         out.write(text.getbuffer())
 
 
@@ -172,11 +174,11 @@ def _with_labels(recipe):
 
 def blobs_npz(recipe):
     """make_blobs + numpy.savez"""
-    np.savez(io.BytesIO(), *_with_labels(recipe))
+    np.savez(Sink(), *_with_labels(recipe))
 
 
 def blobs_parquet(recipe):
     """make_blobs + pyarrow"""
     for matrix in _with_labels(recipe):
         columns = {f"d{index}": column for index, column in enumerate(matrix.T.copy())}
-        pq.write_table(pa.table(columns), os.devnull)
+        pq.write_table(pa.table(columns), os.devnull, **PLAIN_PARQUET)

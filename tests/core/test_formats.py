@@ -15,6 +15,7 @@ import kddgen
 from kddgen.files import digits
 from kddgen.files.archive import archive, zip_chunks
 from kddgen.files.file import File, of_bytes
+from kddgen.files.fixed_point import values_text
 from kddgen.files.json import json_chunks
 from kddgen.output.download import dataset_file
 from kddgen.output.estimate import estimated_bytes
@@ -139,7 +140,7 @@ def test_separator_and_header():
 @given(st.lists(st.integers(1 - 10**15, 10**15 - 1), min_size=1), st.integers(0, 15))
 def test_numbers_are_written_as_python_writes_them(steps, decimals):
     values = np.array(steps)[:, None] / 10**decimals
-    assert bytes(digits.values_text(values, decimals)).decode() == "".join(
+    assert bytes(values_text(values, decimals)).decode() == "".join(
         f"{v:.{decimals}f}\n" for v in values[:, 0]
     )
     assert bytes(digits.sequence_text(np.abs(steps), " ")).decode() == "".join(

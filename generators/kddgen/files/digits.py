@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from kddgen.compiled.arrays import Bytes, Floats, Ids, Ints, Word, Words, i64, u64
-from kddgen.compiled.intrinsics import store_word
+from kddgen.compiled.arrays import Bytes, Ids, Ints, Word, Words, i64, u64
+from kddgen.compiled.intrinsics import store_eight, store_word
 from kddgen.compiled.jit import inline, kernel, subroutine
 
 SLACK = 16
 GROUP = 10_000
 _POWERS_OF_TEN = np.array([10**power for power in range(1, 17)], np.float64)
 _NEWLINE, _COMMA, _MINUS = b"\n,-"
-_LONGEST_VALUE = 19  # A sign, 16 digits, a point and a comma.
 
 
 def digits(numbers: Any) -> Any:
@@ -152,32 +151,25 @@ def put_value(out: Bytes, at: int, value: float, decimals: int, scale: float, do
 
 
 @kernel
-def _write_values(
-    values: Floats,
-    decimals: int,
-    scale: float,
-    dots: Words,
-    classes: Ids,
-    commas: Words,
-    out: Bytes,
-) -> int:
+def _copy_lines(text: Bytes, starts: Ints, chosen: Ids, out: Bytes) -> int:
     at = 0
-    for row in range(values.shape[0]):
-        for column in range(values.shape[1]):
-            at = put_value(out, at, values[row, column], decimals, scale, dots)
-        if len(classes):
-            out[at] = _MINUS
-            at = put_whole(out, at + (classes[row] < 0), u64(abs(classes[row])), commas)
-        out[u64(at - 1)] = _NEWLINE
+    for line in chosen:
+        start, stop = starts[u64(line)], starts[u64(line + 1)]
+        for offset in range(0, stop - start, 8):
+            store_eight(out, at + offset, text, start + offset, 0)
+        at += stop - start
     return at
 
 
-def values_text(values: Floats, decimals: int, classes: Ids | None = None) -> memoryview:
-    """Comma-separated lines with fixed decimals, each ending with its class if there are any."""
-    classes = np.empty(0, np.int32) if classes is None else classes
-    out = np.empty((values.size + len(classes)) * _LONGEST_VALUE + SLACK, np.uint8)
-    scale = float(10**decimals)
-    end = _write_values(
-        values, decimals, scale, tokens_ending("."), classes, tokens_ending(","), out
-    )
-    return out.data[:end]
+class Lines:
+    """A few lines of text, from which many are copied."""
+
+    def __init__(self, text: memoryview) -> None:
+        self._text = np.concatenate([np.frombuffer(text, np.uint8), np.zeros(SLACK, np.uint8)])
+        self._starts = np.insert(np.flatnonzero(self._text == _NEWLINE) + 1, 0, 0)
+        self._longest = int(np.diff(self._starts).max(initial=0))
+
+    def copied(self, chosen: Ids) -> memoryview:
+        """The lines with these indexes."""
+        out = np.empty(len(chosen) * self._longest + SLACK, np.uint8)
+        return out.data[: _copy_lines(self._text, self._starts, chosen, out)]

@@ -61,13 +61,30 @@ def _cut(values: Floats, scale: float, heads: Ids, highs: Ids, lows: Ids) -> boo
     return not too_large
 
 
+@inline
+def _end_row(out: Bytes, at: int, row: int, classes: Ids, commas: Words) -> int:
+    if len(classes):
+        out[at] = _MINUS
+        at = put_whole(out, at + (classes[row] < 0), u64(abs(i64(classes[row]))), commas)
+    out[u64(at - 1)] = _NEWLINE
+    return at
+
+
 @kernel
 def _write_tabled(
-    values: Floats, decimals: int, scale: float, texts: _Texts, width: int, pieces: Ids, out: Bytes
+    values: Floats,
+    decimals: int,
+    scale: float,
+    texts: _Texts,
+    width: int,
+    classes: Ids,
+    commas: Words,
+    pieces: Ids,
+    out: Bytes,
 ) -> int:
     """Returns the length, or -1 at a value that the tables lack."""
     heads, highs, lows = pieces[:_TILE], pieces[_TILE : 2 * _TILE], pieces[2 * _TILE :]
-    at, left_in_row = 0, width
+    at, row, left_in_row = 0, 0, width
     for start in range(0, len(values), _TILE):
         tile = values[start : start + _TILE]
         if not _cut(tile, scale, heads, highs, lows):
@@ -78,8 +95,8 @@ def _write_tabled(
             at += decimals + 1
             left_in_row -= 1
             if left_in_row == 0:
-                out[u64(at - 1)] = _NEWLINE
-                left_in_row = width
+                at = _end_row(out, at, row, classes, commas)
+                row, left_in_row = row + 1, width
     return at
 
 
@@ -97,10 +114,7 @@ def _write_any(
     for row in range(values.shape[0]):
         for column in range(values.shape[1]):
             at = put_value(out, at, values[row, column], decimals, scale, dots)
-        if len(classes):
-            out[at] = _MINUS
-            at = put_whole(out, at + (classes[row] < 0), u64(abs(i64(classes[row]))), commas)
-        out[u64(at - 1)] = _NEWLINE
+        at = _end_row(out, at, row, classes, commas)
     return at
 
 
@@ -108,11 +122,12 @@ def values_text(values: Floats, decimals: int, classes: Ids | None = None) -> me
     """Comma-separated lines with fixed decimals, each ending with its class if there are any."""
     classes = np.empty(0, np.int32) if classes is None else classes
     out = np.empty((values.size + len(classes)) * _LONGEST_VALUE + SLACK, np.uint8)
-    scale, end = float(10**decimals), -1
-    if decimals in _TABLED_DECIMALS and not len(classes):
+    scale, commas, end = float(10**decimals), tokens_ending(","), -1
+    if decimals in _TABLED_DECIMALS:
         pieces, width = np.empty(3 * _TILE, np.int32), values.shape[1]
-        end = _write_tabled(values.ravel(), decimals, scale, _texts(decimals), width, pieces, out)
+        end = _write_tabled(
+            values.ravel(), decimals, scale, _texts(decimals), width, classes, commas, pieces, out
+        )
     if end < 0:
-        dots, commas = tokens_ending("."), tokens_ending(",")
-        end = _write_any(values, decimals, scale, dots, classes, commas, out)
+        end = _write_any(values, decimals, scale, tokens_ending("."), classes, commas, out)
     return out.data[:end]

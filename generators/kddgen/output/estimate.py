@@ -10,6 +10,8 @@ from kddgen.output.download import data_files
 from kddgen.output.manifest import MANIFEST_NAME, build_manifest
 
 _SAMPLE_BYTES = 1 << 22
+_SAMPLE_COLUMNS = 5000
+"""Each piece of a sample has at least one row, and Parquet is slow to start a column."""
 
 
 def _length(file: File, deflated: bool) -> int:
@@ -20,7 +22,7 @@ def _length(file: File, deflated: bool) -> int:
 
 def _packing(plan: Plan, files: list[File]) -> list[float]:
     """How far each file shrinks. No formula tells, so a few rows from across the part do."""
-    pieces = plan.sample_pieces
+    pieces = min(plan.sample_pieces, 1 + _SAMPLE_COLUMNS // plan.columns)
     length = max(
         1, _SAMPLE_BYTES // pieces * len(plan.rows) // max(1, sum(file.size for file in files))
     )

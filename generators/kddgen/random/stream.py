@@ -10,7 +10,7 @@ import hashlib
 import numpy as np
 
 from kddgen.compiled.arrays import Floats, Ints, Word, Words, i64, u64
-from kddgen.compiled.intrinsics import high_product
+from kddgen.compiled.intrinsics import high_product, should_stop
 from kddgen.compiled.jit import inline, kernel
 
 GOLDEN = u64(0x9E3779B97F4A7C15)
@@ -88,6 +88,8 @@ def between(key: Word, low: int, high: int) -> int:
 @kernel
 def _shuffle_front(key: Word, values: Ints, count: int) -> None:
     for index in range(count):
+        if index & 0xFFFF == 0 and should_stop():
+            return
         other = index + below(draw(key, index), len(values) - index)
         values[index], values[other] = values[other], values[index]
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kddgen.compiled.arrays import Floats, Word, i64, u64
+from kddgen.compiled.arrays import Floats, Ints, Word, Words, i64, u64
 from kddgen.compiled.jit import inline, subroutine
 from kddgen.random.elementary import exp, log
 from kddgen.random.stream import draw, open_unit, unit
@@ -111,3 +111,18 @@ def exponential(word: Word) -> float:
     """Exponential with mean 1. It is always below 45."""
     x = _exponential_place(word)
     return x if x < _EXPONENTIAL_X[_layer(word) + 1] else _settle_exponential(word)
+
+
+@subroutine
+def fill_normals(words: Words, count: int, unsettled: Ints, out: Floats) -> None:
+    """`normal` of each of the first `count` words. `unsettled` is room for as many indexes.
+
+    The few that miss their layer are listed without a branch, and settled afterwards.
+    """
+    listed = 0
+    for index in range(count):
+        out[index] = x = _normal_place(words[index])
+        unsettled[u64(listed)] = index
+        listed += abs(x) >= _NORMAL_X[_layer(words[index]) + 1]
+    for entry in range(listed):
+        out[u64(unsettled[entry])] = _settle_normal(words[u64(unsettled[entry])])

@@ -7,13 +7,22 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kddgen.compiled.arrays import Ints
+from kddgen.compiled.arrays import Ids, Ints
 from kddgen.engine.plan import Plan, rows_per_block
 from kddgen.engine.pool import for_blocks, map_blocks
 from kddgen.kinds.matrices.named.column import NamedColumn
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 
 T = TypeVar("T")
+
+
+class FewRows(NamedTuple):
+    """The different rows of a table that has few of them."""
+
+    number: int
+    rows: Callable[[], NDArray[Any]]
+    choose: Callable[[range], Ids]
+    """The index among them of each of these rows of the whole dataset."""
 
 
 class Table(NamedTuple):
@@ -28,6 +37,7 @@ class Table(NamedTuple):
     """Mean characters of a value, for estimating sizes."""
     columns: tuple[NamedColumn, ...] = ()
     """If they have names and types of their own. A label table has the data's names."""
+    few_rows: FewRows | None = None
 
     @property
     def width(self) -> int:

@@ -26,8 +26,8 @@ from kddgen.kinds.matrices.clusters.specs import Style
 from kddgen.methods.subspace.dealing import Columns, write_centers
 from kddgen.methods.subspace.modes import seat_clusters
 from kddgen.methods.subspace.recipe import SubspaceRecipe
-from kddgen.random.normals import fill_normals
 from kddgen.random.stream import draw
+from kddgen.random.ziggurat import fill_normals
 
 _QUEUE = 512
 

@@ -91,8 +91,9 @@ class Clustering:
         ids = by_group(member_ids, outlier_ids).astype(np.int32)
         shares = by_group(*map(self.cell_shares, (self.layout.members, self.layout.outliers)))
         width = 1 + float(((digits(ids) - 1) * shares).sum())
-        labels = CellLabels(self.geometry.arrays, self.layout.segments, self.locator, ids)
-        return Table(_LABEL, (self._recipe.dimensions,), labels.fill, width)
+        columns = self._recipe.dimensions
+        labels = CellLabels(self.geometry.arrays, self.layout.segments, self.locator, ids, columns)
+        return Table(_LABEL, (columns,), labels.fill, width, few_rows=labels.few_rows())
 
     def members(self, rows: range) -> Iterator[Members]:
         """The clusters in order of id, as far as they lie in these rows."""

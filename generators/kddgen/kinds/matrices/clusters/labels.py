@@ -10,6 +10,7 @@ from kddgen.kinds.matrices.clusters.cells import GeometryArrays
 from kddgen.kinds.matrices.clusters.groups import cluster_of, is_outliers
 from kddgen.kinds.matrices.clusters.layout import Segments
 from kddgen.kinds.matrices.clusters.rows import Locator
+from kddgen.kinds.matrices.plan import FewRows
 
 _MOST_KEPT_LABELS = 1 << 18
 
@@ -32,28 +33,34 @@ class CellLabels:
     """A matrix with an id for the cells of each group, and 0 elsewhere."""
 
     def __init__(
-        self, geometry: GeometryArrays, segments: Segments, locator: Locator, ids: Ids
+        self, geometry: GeometryArrays, segments: Segments, locator: Locator, ids: Ids, width: int
     ) -> None:
         self._geometry, self._segments, self._locator, self._ids = geometry, segments, locator, ids
-        self._segment_rows: Ids | None = None
+        self._width, self._count = width, len(segments.ends)
+        self._are_few = self._count * width <= _MOST_KEPT_LABELS
 
     def _write(self, located: Ids, out: Ids) -> Ids:
         out.fill(0)
         _fill_labels(self._geometry, self._segments, self._ids, located, out)
         return out
 
-    def fill(self, rows: range, out: Ids) -> None:
+    @cached_property
+    def _segment_rows(self) -> Ids:
+        every = np.arange(self._count, dtype=np.int32)
+        return self._write(every, np.empty((self._count, self._width), np.int32))
+
+    def few_rows(self) -> FewRows | None:
         """All rows of a segment are alike, so if segments are few, each is written just once."""
-        located, count = self._locator.segments(rows), len(self._segments.ends)
-        if self._segment_rows is None and count <= min(
-            len(rows), _MOST_KEPT_LABELS // out.shape[1]
-        ):
-            every = np.arange(count, dtype=np.int32)
-            self._segment_rows = self._write(every, np.empty((count, out.shape[1]), np.int32))
-        if self._segment_rows is None:
-            self._write(located, out)
-        else:
+        few = FewRows(self._count, lambda: self._segment_rows, self._locator.segments)
+        return few if self._are_few else None
+
+    def fill(self, rows: range, out: Ids) -> None:
+        """Write these rows of the whole dataset."""
+        located = self._locator.segments(rows)
+        if self._are_few and self._count <= len(rows):
             self._segment_rows.take(located, axis=0, out=out, mode="clip")
+        else:
+            self._write(located, out)
 
 
 @kernel

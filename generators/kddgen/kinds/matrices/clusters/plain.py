@@ -16,8 +16,8 @@ from kddgen.kinds.matrices.clusters.cells import LANES, GeometryArrays
 from kddgen.kinds.matrices.clusters.grid import snap
 from kddgen.kinds.matrices.clusters.groups import cluster_of
 from kddgen.kinds.matrices.clusters.layout import Located, Segments
-from kddgen.random.normals import fill_normals
 from kddgen.random.stream import GOLDEN, draw
+from kddgen.random.ziggurat import fill_normals
 
 _QUEUE = 512
 """Cells. With all its arrays it stays in the first-level cache."""

@@ -7,8 +7,9 @@ from kddgen.engine.counters import Tally
 from kddgen.engine.kind import Format
 from kddgen.engine.pool import map_blocks
 from kddgen.files.arff import arff_head
-from kddgen.files.digits import digits, sequence_text, values_text
+from kddgen.files.digits import digits, sequence_text
 from kddgen.files.file import TEXT, Chunks, File, with_head
+from kddgen.files.fixed_point import values_text
 from kddgen.files.quoting import arff_word
 from kddgen.kinds.matrices.formats.numbered import numbered_names
 from kddgen.kinds.matrices.named.column import NamedColumn

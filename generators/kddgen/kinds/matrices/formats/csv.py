@@ -4,14 +4,19 @@ from functools import partial
 
 from kddgen.engine.counters import Tally
 from kddgen.engine.kind import Format
-from kddgen.files.digits import labels_text, values_text
+from kddgen.engine.pool import map_blocks
+from kddgen.files.digits import Lines, labels_text
 from kddgen.files.file import CSV, Chunks, File, with_head
+from kddgen.files.fixed_point import values_text
 from kddgen.files.quoting import csv_cell
 from kddgen.kinds.matrices.formats.numbered import numbered_names
 from kddgen.kinds.matrices.named.text import LineWriter
 from kddgen.kinds.matrices.plan import MatrixPlan, Table
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost
+
+_COPIES_PER_LABEL = 2
+"""Copied lines are so cheap that their blocks may be longer."""
 
 
 def _lines(plan: MatrixPlan, table: Table) -> Chunks:
@@ -20,6 +25,10 @@ def _lines(plan: MatrixPlan, table: Table) -> Chunks:
         return writer.scan(table.block, plan.rows)
     if table.dtype.kind == "f":
         return table.scan(plan.rows, partial(values_text, decimals=plan.decimals))
+    if (few := table.few_rows) and few.number <= len(plan.rows):
+        lines = Lines(labels_text(few.rows(), plan.cluster_count))
+        block_rows = _COPIES_PER_LABEL * table.block_rows
+        return map_blocks(lambda rows: lines.copied(few.choose(rows)), plan.rows, block_rows)
     return table.scan(plan.rows, partial(labels_text, largest=plan.cluster_count))
 
 

@@ -17,8 +17,8 @@ from kddgen.recipes.base import Cost
 _GROUP_VALUES = 1 << 18
 _FOOTER_BYTES = 100
 """For each column of each row group, roughly."""
-_COLUMN_NUMBERS, _FOOTER_NUMBERS = 500, 120
-"""The writer's memory, in numbers of 8 bytes, for a column and for each row group of it."""
+_COLUMN_NUMBERS, _FOOTER_NUMBERS = 2000, 120
+"""What the writer spends, in numbers of 8 bytes, on a column and on each row group of it."""
 _GROUPS_HELD = 4
 _NUMBERS_PER_PLAN_NUMBER = 5
 """A number of a plan comes with several working copies, and these with none."""
