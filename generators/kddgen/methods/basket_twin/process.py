@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kddgen.compiled.arrays import Bytes, Floats, Ids, Ints
+from kddgen.compiled.arrays import Bytes, Floats, Ids, Ints, starts_of
 from kddgen.compiled.jit import kernel
 from kddgen.methods.basket_twin.forest import BROAD, FIXED, NARROW, Forest
 from kddgen.methods.basket_twin.model import BasketModel
@@ -40,13 +40,13 @@ class Process(NamedTuple):
     """For each leaf, its chance if that is fixed, or else its hazard. 0 at a test."""
     bounds: Floats
     """For each item, the greatest hazard of its broad leaves."""
-    needs_masks: Bytes
-    """For each item, whether it can come from any other leaf."""
+    masked_before: Ids
+    """For each node and the end, the leaves before it that are not broad and can give a hit."""
     pacing: Pacing
     paces: Floats
     """By band and stage."""
-    bitmaps: int
-    """One more than the last feature that is tested."""
+    bitmap_of: Ids
+    """By feature."""
 
     @classmethod
     def of(cls, forest: Forest, chances: Floats, pacing: Pacing, paces: Floats) -> "Process":
@@ -55,8 +55,9 @@ class Process(NamedTuple):
         _to_hazards(forest.roles, rates)
         bounds = np.maximum.reduceat(np.where(forest.roles == BROAD, rates, 0.0), roots)
         is_masked = ((forest.roles == NARROW) | (forest.roles == FIXED)) & (rates > 0)
-        needs_masks = np.maximum.reduceat(is_masked.astype(np.uint8), roots)
-        return cls(forest, rates, bounds, needs_masks, pacing, paces, int(forest.tests.max()) + 1)
+        masked_before = starts_of(is_masked).astype(np.int32)
+        bitmap_of = forest.bitmap_of_features(len(pacing.long_shares) + len(roots))
+        return cls(forest, rates, bounds, masked_before, pacing, paces, bitmap_of)
 
 
 @kernel

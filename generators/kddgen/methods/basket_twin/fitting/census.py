@@ -9,9 +9,9 @@ from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import kernel, subroutine
 from kddgen.engine.pool import map_blocks
 from kddgen.kinds.transactions.block import Block
-from kddgen.methods.basket_twin.draft import stage_of
 from kddgen.methods.basket_twin.fitting.columns import count_common
 from kddgen.methods.basket_twin.forest import FIXED, Forest, ask, leaf_of, mark
+from kddgen.methods.basket_twin.line import stage_of
 from kddgen.methods.basket_twin.model import MOST_HELD
 from kddgen.methods.basket_twin.process import Pacing
 
@@ -33,6 +33,7 @@ class Census(NamedTuple):
 class _Masks(NamedTuple):
     """Of the rows that are counted at once."""
 
+    bitmap_of: Ids
     features: Words
     stages: Words
     """By band and stage."""
@@ -47,7 +48,7 @@ def _count_hits(forest: Forest, pacing: Pacing, block: Block, masks: _Masks, hit
         at, end, long_class = block.offsets[row], block.offsets[row + 1], 0
         while at < end and block.items[at] <= classes:
             at, long_class = at + 1, long_class + 1
-            mark(masks.features, long_class, row, True)
+            mark(masks.features, masks.bitmap_of[long_class], row, True)
         first = at
         for band in range(len(masks.stages)):
             stage = stage_of(pacing, stages, long_class, at - first)
@@ -55,7 +56,7 @@ def _count_hits(forest: Forest, pacing: Pacing, block: Block, masks: _Masks, hit
             while at < end and block.items[at] <= classes + pacing.band_starts[band + 1]:
                 leaf = leaf_of(forest, block.items[at] - classes - 1, masks.features, row)
                 hits[leaf, 0 if forest.roles[leaf] == FIXED else stage] += 1
-                mark(masks.features, block.items[at], row, True)
+                mark(masks.features, masks.bitmap_of[block.items[at]], row, True)
                 at += 1
 
 
@@ -102,7 +103,8 @@ def band_of_nodes(forest: Forest, pacing: Pacing) -> Ints:
 
 def take_census(forest: Forest, pacing: Pacing, block: Block) -> Census:
     """The census of rows of features."""
-    bands, bitmaps = len(pacing.band_starts) - 1, int(forest.tests.max()) + 1
+    bands, bitmaps = len(pacing.band_starts) - 1, len(forest.tested)
+    bitmap_of = forest.bitmap_of_features(len(pacing.long_shares) + int(pacing.band_starts[-1]))
     stages = int(pacing.stage_of_count[-1]) + 1 + len(pacing.long_shares)
 
     def count(rows: range) -> Census:
@@ -112,6 +114,7 @@ def take_census(forest: Forest, pacing: Pacing, block: Block) -> Census:
             offsets = block.offsets[start : min(start + 64 * _WORDS, rows.stop) + 1]
             words = (len(offsets) + 62) // 64
             masks = _Masks(
+                bitmap_of=bitmap_of,
                 features=np.zeros((bitmaps, words), np.uint64),
                 stages=np.zeros((bands, stages, words), np.uint64),
                 levels=np.empty((MOST_HELD + 1, words), np.uint64),

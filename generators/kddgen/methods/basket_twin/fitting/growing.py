@@ -65,7 +65,7 @@ def _ask(evidence: Evidence, target: int, stack: Stack, level: int, out: Ids) ->
     next. Returns the number of its features: 0 if no question is worth its price."""
     columns, rows = evidence.columns, Rows(stack.sizes[level, 0], stack.sizes[level, 1])
     fit = leaf_fit(evidence, rows)
-    if level == MOST_HELD or rows.hits < LEAST_ROWS or fit + evidence.prices[1] >= 0:
+    if level == MOST_HELD or rows.hits < evidence.least_hits or fit + evidence.prices[1] >= 0:
         return 0
     feature, held = best_feature(evidence, target, stack, level, rows, fit)
     if not feature:

@@ -103,13 +103,13 @@ def learn(block: Block, names: Sequence[int] | Sequence[str]) -> dict[str, Any]:
     shares = census.rows.sum(axis=1, dtype=np.int64) / block.rows
     forest = with_broad_leaves(forest, chances, shares)
     calibrated = calibrate(forest, pacing, census, chances, paces, lengths)
-    is_leaf = forest.tests == 0
+    is_leaf, features = forest.tests == 0, forest.tested[forest.tests]
     return {
         "items": [names[item] for item in order.tolist()],
         "rows": block.rows,
         "counts": counts[order].tolist(),
         "long_rows": long_rows,
-        "trees": np.where(forest.roles == JOINED_TEST, -forest.tests, forest.tests).tolist(),
+        "trees": np.where(forest.roles == JOINED_TEST, -features, features).tolist(),
         "leaves": forest.roles[is_leaf].tobytes().decode(),
         "chances": _rounded(calibrated.chances[is_leaf]),
         "bands": bands,

@@ -20,6 +20,7 @@ from kddgen.random.elementary import log
 LEAST_ROWS = 10
 """No leaf has fewer rows, nor does one that raises an item's chance have fewer hits."""
 _PRICE, _PRICE_PER_LOG_RANK = 1.0, 0.8
+_ROWS_PER_LEAST_HIT = 4000
 _CANDIDATES = 8
 _LEAST_SAMPLE, _MOST_SAMPLE = 128, 1024
 
@@ -33,6 +34,8 @@ class Evidence(NamedTuple):
     """n log n, for every number of rows."""
     prices: Floats
     """By feature. The rarer it is, the more others had as good a chance to look useful."""
+    least_hits: int
+    """Of a question's likelier side. Among many rows, the rarest ties cost more than they tell."""
 
     @classmethod
     def of(cls, block: Block, features: int, thrift: float) -> "Evidence":
@@ -40,8 +43,9 @@ class Evidence(NamedTuple):
         logs = np.empty(max(block.rows, features) + 1)
         _fill_logs(logs)
         prices = thrift * (_PRICE + _PRICE_PER_LOG_RANK * logs[: features + 1])
+        least_hits = max(LEAST_ROWS, block.rows // _ROWS_PER_LEAST_HIT)
         times_log = logs * np.arange(len(logs), dtype=np.float64)
-        return cls(block, Columns.of(block, features), times_log, prices)
+        return cls(block, Columns.of(block, features), times_log, prices, least_hits)
 
 
 class Rows(NamedTuple):
@@ -107,7 +111,8 @@ def split_fit(evidence: Evidence, rows: Rows, held: Rows) -> float:
     """The log-likelihood of the rows with this part in a leaf of its own, if that is allowed."""
     rest = Rows(rows.hits - held.hits, rows.misses - held.misses)
     likelier = held if raises_chance(rows, held) else rest
-    if min(held.hits + held.misses, rest.hits + rest.misses, likelier.hits) < LEAST_ROWS:
+    smaller = min(held.hits + held.misses, rest.hits + rest.misses)
+    if smaller < LEAST_ROWS or likelier.hits < evidence.least_hits:
         return -np.inf
     return leaf_fit(evidence, held) + leaf_fit(evidence, rest)
 
