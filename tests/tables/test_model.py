@@ -2,6 +2,7 @@
 
 import bisect
 import copy
+import itertools
 import math
 import random
 
@@ -161,6 +162,7 @@ def chain(depth):
         (0, {"tree": [[0, 1], []]}, "ends before its last leaf"),
         (0, {"tree": [[], []]}, "after the tree's last leaf"),
         (0, chain(25), "more than 24 splits deep"),
+        (0, {"leaves": [[0, 1]] * 50_001}, "at most 50,?000"),
         (1, {"cuts": [0, 1, 2, 4, 3]}, "ascending"),
         (2, {"tree": [[4, 1], [], []]}, "a step that comes later"),
         (2, {"tree": [[1, 256], [], []]}, "rising bins"),
@@ -178,3 +180,33 @@ def test_the_deepest_tree_is_walked():
     model = copy.deepcopy(EXAMPLE_MODEL)
     model["steps"][0] |= chain(24)
     assert_follows_its_definition(model, 20)
+
+
+def random_tree(chance, leaves, inputs):
+    if leaves == 1:
+        return [[]]
+    first = chance.randint(max(1, leaves // 3), leaves // 2)
+    split = [chance.randrange(inputs), *sorted(chance.sample(range(1, 8), chance.randint(1, 3)))]
+    if split[0] == inputs - 1:
+        split[1:] = [112 + 4 * edge for edge in split[1:]]
+    subtrees = (random_tree(chance, each, inputs) for each in (first, leaves - first))
+    return [split, *itertools.chain(*subtrees)]
+
+
+@pytest.mark.parametrize("leaves", [40, 1200])
+def test_rows_are_the_same_however_many_are_drawn_at_once(leaves):
+    """Many rows are swept through a small tree. Few rows, or a large tree, are walked."""
+    chance = random.Random(leaves)
+    model = copy.deepcopy(EXAMPLE_MODEL) | {"components": [9, 1, 30, 5, 12]}
+    for step in model["steps"]:
+        step["coefficients"] *= 5
+    choice = [0, 1000, 1, 1, 2, 1, 1, 1, 3, 500]
+    model["steps"][3] |= {
+        "tree": random_tree(chance, leaves, 5),
+        "leaves": [[0, leaf / leaves, 0.1] if leaf % 3 else choice for leaf in range(leaves)],
+    }
+    assert_follows_its_definition(model, 30)
+    whole = kddgen.make_table_twin(model=model, rows=10_000, seed=1).data
+    for part in (0, 57, 99):
+        few = kddgen.make_table_twin(model=model, rows=10_000, seed=1, parts=100, part=part).data
+        np.testing.assert_array_equal(few, whole[100 * part : 100 * (part + 1)])

@@ -4,6 +4,7 @@ A row first draws a component. Steps then draw its cells, one after another. Eac
 score from the scores before it, walks a tree, and draws from the leaf that it reaches.
 """
 
+import operator
 from collections import Counter
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -26,7 +27,7 @@ MAX_WEIGHT = 10**6
 
 
 def _ascending(values: list[float]) -> list[float]:
-    if any(low > high for low, high in pairwise(values)):
+    if values != sorted(values):
         raise ValueError("it must be in ascending order")
     return values
 
@@ -37,7 +38,8 @@ _Weight = Annotated[int, Field(ge=1, le=10**9), Strict()]
 _Score = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT), Strict()]
 _Value = Annotated[float, Field(ge=-LARGEST, le=LARGEST), Strict()]
 _ASCENDING = AfterValidator(_ascending)
-_MOST_KNOTS = 10_000
+_MOST_KNOTS, _MOST_LEAVES = 10_000, 50_000
+"""Kernels number both in 16 bits."""
 _LEAST_STD = 1e-6
 """As a share of the range. A real column would need 10^12 rows to have less."""
 _NUMBERS_PER_KNOT, _NUMBERS_PER_NODE = 14, 20
@@ -111,7 +113,7 @@ class Step(Model):
     )
     leaves: Annotated[
         list[Annotated[list[_Score], Field(max_length=2 * _MOST_KNOTS, fail_fast=True)]],
-        Field(fail_fast=True),
+        Field(max_length=_MOST_LEAVES, fail_fast=True),
     ] = Field(
         description="A choice is outcomes or knots, each followed by its whole weight. A line has "
         "an odd length: the prediction's slope, then the mean and std of equally likely pieces."
@@ -127,7 +129,7 @@ class Step(Model):
             depth = depths.pop()
             if not node:
                 continue
-            if len(node) < 2 or any(low >= high for low, high in pairwise([0, *node[1:], BINS])):
+            if len(node) < 2 or not all(map(operator.lt, [0, *node[1:]], [*node[1:], BINS])):
                 message = f"must be an input and then rising bins from 1 to {BINS - 1}."
                 raise RecipeError.about(f"tree[{index}]", message)
             if depth == MAX_DEPTH:
@@ -154,7 +156,7 @@ class Step(Model):
         return self
 
     def _is_choice(self, leaf: list[float]) -> bool:
-        if not leaf or not all(number.is_integer() for number in leaf):
+        if not leaf or not all(map(float.is_integer, leaf)):
             return False
         return 0 <= min(leaf[::2]) <= max(leaf[::2]) < len(self.scores) and min(leaf[1::2]) >= 1
 

@@ -2,36 +2,36 @@
 
 import math
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
-from kddgen.compiled.arrays import Bytes, Floats, Ints, starts_of
+from kddgen.compiled.arrays import Bytes, Floats, Ids, Ints, starts_of
+from kddgen.methods.table_twin.batch import Shorts
 from kddgen.methods.table_twin.model import BINS, Column, Step
+from kddgen.methods.table_twin.routing import Trees, pack_trees
 
-LEAF = -1
 _NARROWEST = 1e-12
-_GUIDE_CELLS_PER_KNOT = 8
+_GUIDE_CELLS_PER_KNOT, _GUIDE_CELLS_PER_OUTCOME = 8, 4
 
 
-class Trees(NamedTuple):
-    """The nodes of all trees, each before its subtrees."""
+class Leaves(NamedTuple):
+    """The leaves of all trees."""
 
-    roots: Ints
-    inputs: Ints
-    """What a node splits on, or LEAF."""
-    indexes: Ints
-    """A split's row of `sides`, or a leaf's index."""
-    sides: Bytes
-    """For each bin of a split's input, 1 if it goes to the second subtree."""
-    is_line: Bytes
-    slopes: Floats
-    first_entries: Ints
-    """Where each leaf starts in `entries`."""
-    entries: Floats
-    """A piece is its mean and the widths of two uniform values that add to it. An outcome is its
-    index and the leaf's weight up to and including it."""
+    firsts: Ints
+    """Where each tree's start."""
+    is_choice: Bytes
+    places: Ints
+    """Where a line's `pieces` or a choice's `guides` start, and their count. Then the weight of all
+    choices before it, and its own."""
+    pieces: Floats
+    """The line's slope, the piece's mean, and the units of two uniform values that add to it."""
+    guides: Ids
+    """For equal cells of a choice's weight, the entry in which the cell starts."""
+    outcomes: Ids
+    totals: Ints
+    """For each entry of a choice: its outcome, and the weight of all entries up to its end."""
 
 
 class Knots(NamedTuple):
@@ -39,16 +39,15 @@ class Knots(NamedTuple):
 
     firsts: Ints
     cuts: Floats
-    """A step's last cut is infinite, so that a search ends before it."""
-    rates: Floats
-    """1 over the distance to the next cut."""
-    values: Floats
-    scores: Floats
+    """A step's last cut is infinite, so that a search ends before it. One spare ends them all."""
+    ramps: Floats
+    """For each knot: its value, how fast that rises with the draw, and the next knot's value. Then
+    its score, and how fast that rises."""
     bins: Bytes
     tops: Floats
     """Each step's real last cut."""
     first_guides: Ints
-    guides: Ints
+    guides: Shorts
     """For equal cells from a step's first cut to its last, a knot at or before the cell."""
     guide_rates: Floats
     scales: Floats
@@ -59,10 +58,11 @@ class Steps(NamedTuple):
     """Steps in the order in which they draw."""
 
     columns: Ints
-    """-1 for a step that draws which of the next one's cells are missing."""
+    """Of two steps with one column, the first draws which of its cells are missing."""
     first_coefficients: Ints
     coefficients: Floats
     trees: Trees
+    leaves: Leaves
     knots: Knots
 
 
@@ -70,59 +70,66 @@ def _ints(values: Sequence[int]) -> Ints:
     return np.array(values, np.int64)
 
 
-def _sides(splits: list[list[int]]) -> Bytes:
-    changes = np.zeros((len(splits), BINS), np.uint8)
-    rows = np.repeat(np.arange(len(splits)), _ints([len(split) - 1 for split in splits]))
-    changes[rows, _ints([edge for split in splits for edge in split[1:]])] = 1
-    return np.bitwise_xor.accumulate(changes, axis=1)
-
-
-def _entries(leaves: list[list[float]], firsts: Ints, is_line: Bytes) -> Floats:
+def _pieces(lines: list[list[float]], counts: Ints) -> Floats:
     """A line's inner pieces are uniform, so that they tile. Its two outer ones are triangular."""
-    numbers = chain.from_iterable(leaf[len(leaf) % 2 :] for leaf in leaves)
-    lead, amount = np.fromiter(numbers, np.float64).reshape(-1, 2).T
-    is_piece = np.repeat(is_line > 0, np.diff(firsts))
-    weights = np.where(is_piece, 0, amount).astype(np.int64)
-    totals = np.cumsum(weights)
-    totals -= np.repeat((totals - weights)[firsts[:-1]], np.diff(firsts))
-    is_outer = np.zeros(len(lead), np.bool_)
+    firsts = starts_of(counts)
+    numbers = np.fromiter(chain.from_iterable(lines), np.float64)
+    slopes = 2 * firsts[:-1] + np.arange(len(lines))
+    means, stds = np.delete(numbers, slopes).reshape(-1, 2).T
+    is_outer = np.zeros(len(means), np.bool_)
     is_outer[firsts[:-1]] = is_outer[firsts[1:] - 1] = True
-    width = amount * np.where(is_outer, math.sqrt(6), math.sqrt(12))
-    return np.column_stack([lead, np.where(is_piece, width, totals), width * is_outer])
+    widths = stds * np.where(is_outer, math.sqrt(6), math.sqrt(12))
+    units = widths / 2**32, widths * is_outer / 2**16
+    return np.column_stack([np.repeat(numbers[slopes], counts), means, *units])
 
 
-def pack_trees(steps: Sequence[Step]) -> Trees:
-    """The trees of these steps."""
-    nodes = [node for step in steps for node in step.tree]
-    leaves = [leaf for step in steps for leaf in step.leaves]
-    inputs = _ints([node[0] if node else LEAF for node in nodes])
-    is_leaf = inputs == LEAF
-    counted = [np.cumsum(flags, dtype=np.int64) - 1 for flags in (is_leaf, ~is_leaf)]
-    is_line = np.array([len(leaf) % 2 for leaf in leaves], np.uint8)
-    first_entries = starts_of([len(leaf) // 2 for leaf in leaves])
-    return Trees(
-        roots=starts_of([len(step.tree) for step in steps]),
-        inputs=inputs,
-        indexes=np.where(is_leaf, *counted),
-        sides=_sides([node for node in nodes if node]),
-        is_line=is_line,
-        slopes=np.array([leaf[0] for leaf in leaves], np.float64),
-        first_entries=first_entries,
-        entries=_entries(leaves, first_entries, is_line),
+def _choice_guides(totals: Ints, places: Ints) -> Ids:
+    first, cells, before, weight = np.repeat(places, places[:, 1], axis=0).T
+    starts = before + (np.arange(len(first)) - first) * weight // cells
+    guides: Ids = np.searchsorted(totals, starts, "right").astype(np.int32)
+    return guides
+
+
+def pack_leaves(trees: Sequence[list[list[float]]]) -> Leaves:
+    """Each tree's leaves, as a model lists them."""
+    leaves = list(chain.from_iterable(trees))
+    counts, is_line = np.divmod(np.fromiter(map(len, leaves), np.int64), 2)
+    lines, choices = np.flatnonzero(is_line), np.flatnonzero(1 - is_line)
+    pairs = np.fromiter(chain.from_iterable(compress(leaves, (1 - is_line).tolist())), np.float64)
+    totals = starts_of(pairs[1::2])
+    bounds, cells = totals[starts_of(counts[choices])], _GUIDE_CELLS_PER_OUTCOME * counts[choices]
+    places = np.zeros((len(leaves), 4), np.int64)
+    places[lines, 0], places[lines, 1] = starts_of(counts[lines])[:-1], counts[lines]
+    places[choices] = np.column_stack([starts_of(cells)[:-1], cells, bounds[:-1], np.diff(bounds)])
+    return Leaves(
+        firsts=starts_of([len(tree) for tree in trees]),
+        is_choice=(1 - is_line).astype(np.uint8),
+        places=places,
+        pieces=_pieces(list(compress(leaves, is_line.tolist())), counts[lines]),
+        guides=_choice_guides(totals[1:], places[choices]),
+        outcomes=pairs[::2].astype(np.int32),
+        totals=totals[1:],
     )
 
 
-def _guide(cuts: Floats) -> tuple[Ints, float]:
+def _guide(cuts: Floats) -> tuple[Shorts, float]:
     """A cut's cell is found as a draw's is, so no rounding puts a guide past a draw's knot."""
     cells = _GUIDE_CELLS_PER_KNOT * len(cuts)
     rate = (cells - 1) / max(float(cuts[-1] - cuts[0]), _NARROWEST)
     cell_of = ((cuts[1:-1] - cuts[0]) * rate).astype(np.int64)
-    return np.searchsorted(cell_of, np.arange(cells + 1)).astype(np.int64), rate
+    return starts_of(np.bincount(cell_of, minlength=cells)).astype(np.uint16), rate
 
 
 def knot_bins(knots: int) -> Bytes:
     """The bin in which trees see each knot, and the values from it up to the next."""
     return (np.arange(knots, dtype=np.int64) * BINS // max(knots, BINS)).astype(np.uint8)
+
+
+def _ramps(cuts: Floats, values: Floats, scores: Floats) -> Floats:
+    """No draw lies above a step's last knot, so what follows that is never read."""
+    runs, highs = (np.roll(cuts, -1) - cuts).clip(_NARROWEST), np.roll(values, -1)
+    rises = highs - values, np.roll(scores, -1) - scores
+    return np.column_stack([values, rises[0] / runs, highs, scores, rises[1] / runs])
 
 
 def pack_knots(steps: Sequence[Step], columns: Sequence[Column]) -> Knots:
@@ -134,12 +141,14 @@ def pack_knots(steps: Sequence[Step], columns: Sequence[Column]) -> Knots:
         for step, column, own in zip(steps, columns, indexes, strict=True)
     ]
     guides, guide_rates = zip(*map(_guide, cuts), strict=True)
+    firsts, all_cuts = starts_of([len(own) for own in cuts]), np.concatenate(cuts)
+    scores = np.concatenate([step.scores for step in steps], dtype=np.float64)
+    ramps = _ramps(all_cuts, np.concatenate(values) + 0.0, scores)
+    all_cuts[firsts[1:] - 1] = np.inf
     return Knots(
-        firsts=starts_of([len(own) for own in cuts]),
-        cuts=np.concatenate([np.append(own[:-1], np.inf) for own in cuts]),
-        rates=1 / np.concatenate([np.diff(own, append=own[-1]) for own in cuts]).clip(_NARROWEST),
-        values=np.concatenate(values),
-        scores=np.concatenate([step.scores for step in steps], dtype=np.float64),
+        firsts=firsts,
+        cuts=np.append(all_cuts, np.inf),
+        ramps=ramps,
         bins=np.concatenate([knot_bins(len(own)) for own in values]),
         tops=np.array([own[-1] for own in cuts]),
         first_guides=starts_of([len(guide) for guide in guides]),
@@ -152,9 +161,10 @@ def pack_knots(steps: Sequence[Step], columns: Sequence[Column]) -> Knots:
 def pack(steps: Sequence[Step], columns: Sequence[Column]) -> Steps:
     """All of a model's steps."""
     return Steps(
-        columns=_ints([-1 if step.draws == "missing" else step.column for step in steps]),
+        columns=_ints([step.column for step in steps]),
         first_coefficients=starts_of([len(step.coefficients) for step in steps]),
         coefficients=np.concatenate([step.coefficients for step in steps], dtype=np.float64),
-        trees=pack_trees(steps),
+        trees=pack_trees([step.tree for step in steps]),
+        leaves=pack_leaves([step.leaves for step in steps]),
         knots=pack_knots(steps, [columns[step.column] for step in steps]),
     )

@@ -10,7 +10,7 @@ from kddgen.compiled.jit import kernel
 from kddgen.methods.table_twin.fitting.marginals import FEWEST_ROWS, Marginal, rounded
 from kddgen.methods.table_twin.fitting.splits import slope_of
 from kddgen.methods.table_twin.fitting.trees import Tree
-from kddgen.methods.table_twin.packing import LEAF
+from kddgen.methods.table_twin.routing import LEAF
 
 _MOST_PIECES, _PIECES_IN_TREE = (12, 64), 4000
 """In a leaf: the lower number where there are many leaves. Fine pieces keep gaps empty."""

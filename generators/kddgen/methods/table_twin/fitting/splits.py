@@ -7,10 +7,10 @@ import numpy as np
 from kddgen.compiled.arrays import Bytes, Floats, Ids, Ints, u64
 from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import inline, kernel, subroutine
+from kddgen.methods.table_twin.batch import Batch
 from kddgen.methods.table_twin.fitting.marginals import FEWEST_ROWS
 from kddgen.methods.table_twin.model import BINS
-from kddgen.methods.table_twin.packing import LEAF
-from kddgen.methods.table_twin.rows import Batch
+from kddgen.methods.table_twin.routing import LEAF
 from kddgen.random.elementary import log
 
 _MOST_OUTCOMES = 32

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kddgen.compiled.arrays import Floats, Ids, Ints, starts_of
+from kddgen.methods.table_twin.batch import Batch
 from kddgen.methods.table_twin.fitting import leaves, linear, trees
 from kddgen.methods.table_twin.fitting.marginals import (
     DIGITS,
@@ -21,8 +22,10 @@ from kddgen.methods.table_twin.fitting.marginals import (
 from kddgen.methods.table_twin.fitting.mixture import find_components
 from kddgen.methods.table_twin.fitting.splits import Target
 from kddgen.methods.table_twin.model import Column, Step, TableModel
-from kddgen.methods.table_twin.packing import LEAF, pack_knots, pack_trees
-from kddgen.methods.table_twin.rows import Batch, draw_from_tree, predict, settle, start_rows
+from kddgen.methods.table_twin.packing import pack_knots, pack_leaves
+from kddgen.methods.table_twin.routing import LEAF, pack_trees
+from kddgen.methods.table_twin.rows import draw_from_leaves, load, predict, route, settle
+from kddgen.methods.table_twin.sampler import sorted_rows
 from kddgen.random.discrete import alias_table
 from kddgen.random.stream import stream_key, units
 
@@ -99,28 +102,24 @@ class _Fit:
         self._real.bins[0] = np.repeat(np.arange(len(components)), self.weights)
         self._unordered = np.zeros(len(marginals) + 1, np.uint8)
         self._unordered[0] = True
-        self._pilot = Batch.of(
-            int(np.clip(_PILOTS_PER_ROW * len(self._rows), *_PILOT_ROWS)),
-            len(marginals),
-            len(components),
-        )
-        start_rows(alias_table(np.array(self.weights, np.float64)), _key("pilot"), 0, self._pilot)
+        pilots = range(int(np.clip(_PILOTS_PER_ROW * len(self._rows), *_PILOT_ROWS)))
+        self._pilot = Batch.of(len(pilots), len(marginals), len(components))
+        weights = alias_table(np.array(self.weights, np.float64))
+        load(sorted_rows(weights, _key("pilot"), pilots), self._pilot)
 
     def _is_gated(self, index: int) -> bool:
         return index > 0 and self._marginals[index - 1].draws == "missing"
 
-    def _draw_pilot(self, index: int, step: Step) -> NDArray[np.bool_]:
-        """Returns which of its cells are not missing."""
-        predict(self._lines[index], index, self._pilot)
-        draw_from_tree(pack_trees([step]), index, self._pilot)
+    def _route_pilot(self, index: int, nodes: list[list[int]]) -> NDArray[np.bool_]:
+        """Find its leaves. Returns which of its cells are not missing."""
+        route(pack_trees([nodes]), self._pilot)
         is_present: NDArray[np.bool_] = (self._pilot.bins[index] == 0) | (not self._is_gated(index))
         return is_present
 
     def _visits(self, index: int, nodes: list[list[int]]) -> Ints:
-        """How many pilot rows reach each leaf, found by letting each choose its own index."""
-        indexes = [[leaf, 1] for leaf in range(len(nodes) // 2 + 1)]
-        is_present = self._draw_pilot(index, Step.model_construct(tree=nodes, leaves=indexes))
-        return np.bincount(self._pilot.chosen[is_present], minlength=len(indexes))
+        """How many pilot rows reach each leaf."""
+        is_present = self._route_pilot(index, nodes)
+        return np.bincount(self._pilot.leaves[is_present], minlength=len(nodes) // 2 + 1)
 
     def _grow(self, index: int, outcomes: Ids, by_score: bool) -> _Grown:
         """A tree that tells scores apart, or else outcomes."""
@@ -142,17 +141,18 @@ class _Fit:
     def _calibrate(self, index: int, step: Step, on_lines: Ids) -> Step:
         """Give the step its cuts, and take the pilot rows through it."""
         marginal, pilot = self._marginals[index], self._pilot
-        is_present = self._draw_pilot(index, step)
+        is_present = self._route_pilot(index, step.tree)
+        lines = draw_from_leaves(pack_leaves([step.leaves]), index, pilot)
         if len(on_lines):
-            drawn = np.sort(pilot.drawn[is_present & (pilot.chosen < 0)])
+            slots = pilot.order[:lines]
+            drawn = np.sort(pilot.drawn[slots[is_present[slots]]])
             if len(drawn) < FEWEST_ROWS:  # Too few came this way to show anything.
                 drawn = np.sort(marginal.scores[on_lines])
             shares = marginal.knot_shares(np.bincount(on_lines, minlength=len(marginal.counts)))
             cuts = np.interp(shares * (len(drawn) - 1), np.arange(len(drawn)), drawn)
             step = step.model_copy(update={"cuts": rounded(cuts, DIGITS + 2).tolist()})
-        settle(
-            pack_knots([step], [self._columns[step.column]]), self._is_gated(index), index, pilot
-        )
+        knots = pack_knots([step], [self._columns[step.column]])
+        settle(knots, self._is_gated(index), index, lines, pilot, np.empty_like(pilot.drawn))
         return step
 
     def step(self, index: int) -> Step:
@@ -162,7 +162,8 @@ class _Fit:
             marginal.row_scores[self._rows],
             marginal.outcomes[self._rows],
         )
-        predict(self._lines[index], index, real)
+        for batch in (real, self._pilot):
+            predict(self._lines[index], index, batch)
         grown = self._grow(index, outcomes, marginal.is_number)
         if marginal.may_be_codes:
             grown = max(grown, self._grow(index, outcomes, False), key=lambda each: each.likelihood)

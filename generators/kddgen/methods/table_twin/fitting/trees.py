@@ -8,11 +8,11 @@ import numpy as np
 from kddgen.compiled.arrays import Bytes, Ids, Ints
 from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import kernel
+from kddgen.methods.table_twin.batch import Batch
 from kddgen.methods.table_twin.fitting.marginals import FEWEST_ROWS
 from kddgen.methods.table_twin.fitting.splits import PLACES, Target, Work, best_split, work_for
 from kddgen.methods.table_twin.model import BINS, MAX_DEPTH
-from kddgen.methods.table_twin.packing import LEAF
-from kddgen.methods.table_twin.rows import Batch, partition
+from kddgen.methods.table_twin.routing import LEAF, partition
 
 _MOST_LEAVES, _MOST_LEAVES_IN_ALL, _MOST_PAIRS = 1000, 100_000, 200_000
 """In a tree, in a model, and times the outcomes. They keep a model to megabytes."""
