@@ -16,7 +16,7 @@ def _narrowed(function):
         result = function(*args, **kwargs)
         given = [*args, *kwargs.values()]
         given += [member for each in given if isinstance(each, list) for member in each[:1]]
-        asks_for_width = any(
+        asks_for_width = any(isinstance(each, str) and "i8" in each for each in given) or any(
             each is np.int64 or getattr(each, "dtype", each) == np.dtype(np.int64)
             for each in given
             if isinstance(each, type | np.dtype | np.ndarray)

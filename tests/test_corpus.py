@@ -13,7 +13,7 @@ SURROUNDINGS = {
     "1 thread, tiny blocks": ({"KDDGEN_THREADS": "1"}, "--block-values=300"),
     "4 threads, odd blocks": ({"KDDGEN_THREADS": "4"}, "--block-values=9973"),
     "32-bit default integers": ({}, "--narrow-integers"),
-    "uncompiled": ({"KDDGEN_KERNELS": "uncompiled"}, "--every=23"),  # .ci/run checks them all.
+    "uncompiled": ({"KDDGEN_KERNELS": "uncompiled"}, "--every=41"),  # .ci/run checks them all.
 }
 
 

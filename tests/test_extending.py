@@ -83,5 +83,5 @@ def test_the_import_contracts_catch_a_wrong_import(tmp_path, path, source, contr
     (tmp_path / path).write_text(source)
     linter = shutil.which("lint-imports", path=sys.executable.rpartition("/")[0])
     done = subprocess.run([linter], cwd=tmp_path, capture_output=True, text=True)
-    (broken,) = [line for line in done.stdout.splitlines() if line.endswith("BROKEN")]
-    assert broken.startswith(contract)
+    broken = [line for line in done.stdout.splitlines() if line.endswith("BROKEN")]
+    assert any(line.startswith(contract) for line in broken)

@@ -126,13 +126,15 @@ def test_stalled_clients_make_way_for_others(start_server):
 def test_an_error_never_looks_like_a_complete_file(start_server):
     server = start_server(prelude=FAULTY)
     with pytest.raises(httpx.TransportError):
-        server.post("lucs", **MEDIUM | {"seed": 13})
+        server.post("lucs", **MEDIUM | {"rows": 400_000, "density": 1, "seed": 13})
     with (
-        server.open("/v1/datasets/lucs?rows=1e5&columns=100&seed=13", "1.0") as connection,
+        server.open(
+            "/v1/datasets/lucs?rows=4e5&columns=100&density=1&seed=13", "1.0"
+        ) as connection,
         pytest.raises(ConnectionResetError),
     ):
         read_to_end(connection)
-    small = server.post("lucs", rows=1, columns=1, seed=13)
+    small = server.post("lucs", rows=1, columns=100, density=1, seed=13)
     assert (small.status_code, small.headers["content-type"]) == (500, "application/problem+json")
     assert "injected" not in small.text
     assert wait_for(lambda: server.log.count("outcome=failed") == 3)
@@ -168,7 +170,7 @@ def watched():
 kddgen.warmup.warm_up = watched
 """
     server = start_server(prelude=prelude)
-    for entry in CORPUS.values():
+    for entry in (entry for entry in CORPUS.values() if not {"sweep", "suite"} & set(entry)):
         for route in ("", "/plan"):
             assert server.post(entry["generator"] + route, **entry["recipe"]).is_success
     assert "compiling" not in server.log

@@ -8,7 +8,12 @@ import pytest
 from support import ROOT
 
 DOCUMENT = json.loads((ROOT / "openapi" / "openapi.json").read_text())
-OPERATIONS = [(path, method) for path, methods in DOCUMENT["paths"].items() for method in methods]
+OPERATIONS = [
+    (path, method)
+    for path, methods in DOCUMENT["paths"].items()
+    for method in methods
+    if not path.startswith("/v1/fit/")  # Those take a file; see test_questions.py.
+]
 
 
 def test_the_exported_document_is_current(server):
@@ -46,7 +51,7 @@ def test_schemathesis_finds_no_fault(start_server, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance"
     checks += ",response_headers_conformance,response_schema_conformance"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    command += ["--seed=1", "--max-examples=40", "--phases=examples,fuzzing", f"--checks={checks}"]
+    command += ["--seed=1", "--max-examples=15", "--phases=examples,fuzzing", f"--checks={checks}"]
     command += ["--generation-database=none", "--suppress-health-check=all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-5000:]

@@ -10,40 +10,40 @@ from kddgen.recipes.base import Model
 class KeyItemset(Model):
     """Items, and the rows that hold them all."""
 
-    items: list[int | str]
-    count: int
+    items: list[int | str] = Field(description="In ascending order.")
+    count: int = Field(description="The rows that hold it.")
 
 
 class KeyRule(Model):
     """Its confidence is count / antecedent_count."""
 
-    antecedent: list[int | str]
-    consequent: list[int | str]
+    antecedent: list[int | str] = Field(description="The items of the left side.")
+    consequent: list[int | str] = Field(description="The items of the right side.")
     count: int = Field(description="The rows that hold both sides.")
-    antecedent_count: int
-    consequent_count: int
+    antecedent_count: int = Field(description="The rows that hold the left side.")
+    consequent_count: int = Field(description="The rows that hold the right side.")
 
 
 class KeySequence(Model):
     """Elements, and the rows that hold them in this order."""
 
-    elements: list[list[int]]
-    count: int
+    elements: list[list[int]] = Field(description="Each with its items in ascending order.")
+    count: int = Field(description="The rows that hold it.")
 
 
 class _Key(Model):
     recipe: dict[str, Any] | None = Field(description="With its seed. Null for a user's own file.")
-    kind: str
-    rows: int
+    kind: str = Field(description="Which patterns it holds, as asked.")
+    rows: int = Field(description="The rows of the data.")
     min_count: int = Field(description="The threshold in rows, however it was given.")
-    max_length: int | None = None
+    max_length: int | None = Field(default=None, description="As asked.")
 
 
 class ItemsetKey(_Key):
     """Every itemset or rule that a right miner finds."""
 
-    min_confidence: float | None = None
-    max_consequent: int | None = None
+    min_confidence: float | None = Field(default=None, description="As asked.")
+    max_consequent: int | None = Field(default=None, description="As asked.")
     patterns: list[KeyItemset | KeyRule] = Field(description="By length, and then by items.")
 
 

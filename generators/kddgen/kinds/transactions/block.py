@@ -42,7 +42,7 @@ def concatenate(blocks: Sequence[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     offsets = [np.zeros(1, np.int64)]
-    for block in blocks:
+    for block in (block for block in blocks if block.rows):
         offsets.append(block.offsets[1:] + offsets[-1][-1])
     items = [np.empty(0, np.int32), *(block.items for block in blocks)]
     return Block(np.concatenate(offsets), np.concatenate(items))

@@ -79,11 +79,11 @@ class Match(BaseModel):
         description="The found one's label, position from 0, or name. Null if none shares a cell."
     )
     f1: float = Field(description="Of their cells.")
-    shared_points: int
-    missing_points: int
-    extra_points: int
-    missing_dimensions: list[int]
-    extra_dimensions: list[int]
+    shared_points: int = Field(description="The points that both have.")
+    missing_points: int = Field(description="Those that only the true one has.")
+    extra_points: int = Field(description="Those that only the found one has.")
+    missing_dimensions: list[int] = Field(description="The dimensions that only the true one has.")
+    extra_dimensions: list[int] = Field(description="Those that only the found one has.")
 
 
 class Scores(BaseModel):
