@@ -24,8 +24,11 @@ test-bounds: $(VENV)/.dev
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses 2 --dist loadfile tests/core tests/test_corpus.py -k "not surroundings"
 
 bench: $(VENV)/.dev
-	$(BIN)/python benchmarks/run.py $(ARGS)
-	$(BIN)/python benchmarks/service.py
+	$(BIN)/python benchmarks/run.py $(if $(IBM),--ibm $(IBM))
+	$(INSTALL) pyfim
+	for topic in first_run service clusters planting keys check scores basket_twin table_twin; do \
+		$(BIN)/python benchmarks/$$topic.py || exit; done
+	$(BIN)/python benchmarks/sequences.py $(if $(IBM),--ibm $(IBM))
 
 openapi: $(VENV)/.dev
 	$(BIN)/python -m kddgen_service.http.app > openapi/openapi.json

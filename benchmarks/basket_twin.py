@@ -4,7 +4,6 @@ Files that are named as arguments are measured in place of the built-in data. Th
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -13,14 +12,13 @@ from pathlib import Path
 import numpy as np
 
 import kddgen
-from interfaces import Server, timed
+from interfaces import Server
+from timing import KDDGEN, best, row, run, timed
 
 ITEMSETS, SEEDS, TIMES_REAL = 2000, 3, 100
 LEAST_F1, MOST_F1_BELOW, MOST_MEAN_GAP, MOST_SD_GAP = 0.86, 0.05, 0.02, 0.15
 MOST_TIMES_LUCS, MOST_FIT_GROWTH = 10, 12
 RANDOM = np.random.default_rng(0)
-KDDGEN = Path(sys.executable).with_name("kddgen")
-run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def shop(rows):
@@ -40,9 +38,9 @@ def datasets(paths):
     return {"shop": shop(60_000), "Quest T10I4": kddgen.read_transactions(quest)}
 
 
-def row(case, ours, peer, figure, target, is_met):
+def report(case, ours, peer, figure, target, is_met):
     missed = "" if is_met else " **missed**"
-    print(f"| {case} | {ours} | {peer} | {figure}{missed} | {target} |", flush=True)
+    row(case, ours, peer, figure + missed, target)
 
 
 def itemsets(data, count):
@@ -61,7 +59,7 @@ def quality(name, real, twin):
     resamples = [kddgen.read_transactions([rows[at] for at in pick]) for pick in picks]
     frequent = itemsets(real, count)
     ours, peer = f1(frequent, twins, count), f1(frequent, resamples, count)
-    row(
+    report(
         f"F1 of {len(frequent):,} itemsets at {count / len(rows):.2%}, {name}",
         f"{ours:.3f}",
         f"resample {peer:.3f}",
@@ -74,11 +72,7 @@ def quality(name, real, twin):
         ours, peer = measure(lengths), measure(np.diff(real.block.offsets))
         gap = (ours - peer) / (peer or 1)
         figures = f"{ours:.2f}", f"real {peer:.2f}", f"{gap:+.1%}"
-        row(f"{what} of lengths, {name}", *figures, f"within {most:.0%}", abs(gap) <= most)
-
-
-def best(action, repeats=2):
-    return min(timed(action) for _ in range(repeats))
+        report(f"{what} of lengths, {name}", *figures, f"within {most:.0%}", abs(gap) <= most)
 
 
 def in_python(generator, path):
@@ -87,12 +81,12 @@ def in_python(generator, path):
 
 
 def by_command(generator, path):
-    run([KDDGEN, generator, "--recipe", path, "--output", "-"])
+    run(KDDGEN, generator, "--recipe", path, "--output", "-")
 
 
 def by_http(server, generator, path):
     url = f"http://127.0.0.1:{server.port}/v1/datasets/{generator}"
-    run(["curl", "-sSf", "--data-binary", f"@{path}", url])
+    run("curl", "-sSf", "--data-binary", f"@{path}", url)
 
 
 def speed(name, real, twin, folder):
@@ -108,7 +102,7 @@ def speed(name, real, twin, folder):
             figures = f"{ours:.2f} s", f"lucs {peer:.2f} s", f"{ours / peer:.1f}x"
             is_met = ours <= MOST_TIMES_LUCS * peer
             case = f"{size['rows']:,} rows of {name}, {way}"
-            row(case, *figures, f"at most {MOST_TIMES_LUCS}x", is_met)
+            report(case, *figures, f"at most {MOST_TIMES_LUCS}x", is_met)
 
 
 def scaling():
@@ -116,7 +110,7 @@ def scaling():
         small, large = (timed(partial(kddgen.fit_baskets, shop(n))) for n in (rows, 10 * rows))
         figures = f"{large:.2f} s", f"{rows:,} rows {small:.2f} s", f"{large / small:.1f}x"
         is_met = large <= MOST_FIT_GROWTH * small
-        row(f"fit {10 * rows:,} rows of shop", *figures, f"at most {MOST_FIT_GROWTH}x", is_met)
+        report(f"fit {10 * rows:,} rows of shop", *figures, f"at most {MOST_FIT_GROWTH}x", is_met)
 
 
 def main():

@@ -13,6 +13,8 @@ class Case(NamedTuple):
     request: dict
     peer: Callable[[dict], object] | None
     target: float = 2
+    written_target: float | None = None
+    """The ratio that `.write()` should reach."""
 
 
 LUCS = {"rows": 1_000_000, "columns": 100, "density": 50}
@@ -38,8 +40,8 @@ def beside_peers(quest_peer):
     def quest(name, target=2, **fields):
         return Case(f"quest {name}", "quest", QUEST | fields, quest_peer, target)
 
-    def subspace(name, peer=peers.blobs_csv, target=2, **fields):
-        return Case(f"subspace {name}", "subspace", SUBSPACE | fields, peer, target)
+    def subspace(name, peer=peers.blobs_csv, target=2, written=None, **fields):
+        return Case(f"subspace {name}", "subspace", SUBSPACE | fields, peer, target, written)
 
     small = {"recipe": {"rows": 1000, "columns": 30, "seed": 1}, "repeats": 1000}
     return [
@@ -60,9 +62,9 @@ def beside_peers(quest_peer):
         quest("T40I10, 200k rows", 10, rows=200_000, mean_length=40, mean_pattern_length=10),
         quest("100,000 items", items=100_000),
         *(quest(name, format=name) for name in ("npz", "parquet")),
-        subspace("500k x 50, csv", target=5),
-        subspace("2M x 7", target=4, points=2_000_000, dimensions=7),
-        subspace("9,000 x 1,500", target=4, points=9000, dimensions=1500),
+        subspace("500k x 50, csv", target=5, written=10),
+        subspace("2M x 7", target=4, written=8, points=2_000_000, dimensions=7),
+        subspace("9,000 x 1,500", target=4, written=8, points=9000, dimensions=1500),
         subspace("npz", peers.blobs_npz, format="npz"),
         subspace("parquet", peers.blobs_parquet, 1, format="parquet"),
         subspace("arff", format="arff"),

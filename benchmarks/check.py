@@ -2,12 +2,11 @@
 
 import itertools
 import subprocess
-import sys
 import time
 from collections import Counter
-from pathlib import Path
 
 import kddgen
+from timing import KDDGEN
 
 _AWK = """
 function grow(from, prefix,    i) {
@@ -35,7 +34,7 @@ def in_python(offset):
 
 def by_command(offset):
     miner = ["awk", "-v", "least={min_count}", _AWK % (">" if offset else ">=")]
-    command = [Path(sys.executable).with_name("kddgen"), "check", "--", *miner]
+    command = [KDDGEN, "check", "--", *miner]
     return subprocess.run(command, stdout=subprocess.DEVNULL).returncode == 0
 
 

@@ -1,11 +1,11 @@
 """Measures matrices in memory beside make_blobs, and the cluster options beside a plain recipe."""
 
-import statistics
 from functools import partial
 
 from sklearn.datasets import make_blobs
 
-from interfaces import Server, by_command, by_python, in_memory, timed
+from interfaces import Server, by_command, by_python, in_memory
+from timing import medians, row, timed
 
 IN_MEMORY = [(500_000, 50, 20), (2_000_000, 7, 8), (9000, 1500, 15)]
 """Points, dimensions, and the ratio to reach."""
@@ -23,16 +23,6 @@ OPTIONS = {
 }
 
 
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def medians(repeats, *measures):
-    """Takes turns between the measures, after a round that warms them up."""
-    rounds = [[measure() for measure in measures] for _ in range(repeats + 1)]
-    return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
-
-
 def verdict(ratio, is_met):
     return f"{ratio:.2f}x" + ("" if is_met else " **missed**")
 
@@ -40,7 +30,7 @@ def verdict(ratio, is_met):
 def beside_blobs():
     for points, dimensions, target in IN_MEMORY:
         ours, blobs = medians(
-            3,
+            9,
             partial(timed, partial(in_memory, {"points": points, "dimensions": dimensions})),
             partial(timed, partial(make_blobs, points, dimensions, centers=10, random_state=1)),
         )

@@ -9,12 +9,11 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
-from pathlib import Path
 
-from interfaces import free_port, timed
+from interfaces import free_port
 from kddgen.registry import GENERATORS
+from timing import KDDGEN, timed
 
-KDDGEN = Path(sys.executable).with_name("kddgen")
 PEER = (
     "import numpy, sklearn.datasets\n"
     "data, _ = sklearn.datasets.make_blobs(1000, 20, random_state=1)\n"

@@ -15,14 +15,9 @@ from pathlib import Path
 import psutil
 
 import kddgen
+from timing import KDDGEN, timed
 
 os.environ.setdefault("KDDGEN_KERNELS", "compiled")  # first_run.py times an empty cache.
-
-
-def timed(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 @contextlib.contextmanager
@@ -102,7 +97,7 @@ def by_command(route, request):
     """Seconds, start-up included, and peak MB."""
     generator, _, batch = route.partition("/")
     words = ["batch", generator, "-"] if batch else [generator, "--recipe", "-"]
-    command = [Path(sys.executable).with_name("kddgen"), *words, "--output", "-"]
+    command = [KDDGEN, *words, "--output", "-"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     start = time.perf_counter()
     process = subprocess.Popen(command, stdin=subprocess.PIPE, **quiet)

@@ -6,8 +6,6 @@ Arguments such as `retail.dat:closed:0.001` time your own files instead, in Pyth
 """
 
 import gc
-import os
-import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -16,7 +14,8 @@ from pathlib import Path
 import fim
 
 import kddgen
-from interfaces import Server, timed
+from interfaces import Server
+from timing import KDDGEN, best, run, timed
 
 TARGET = "2x"
 DATA = {
@@ -53,10 +52,6 @@ sys.stdout.writelines(f"{' '.join(items)} #SUP: {count}\\n" for items, count in 
 """
 
 
-def best(action, times=3):
-    return min(timed(action) for _ in range(times))
-
-
 def by_pyfim(baskets, key):
     """The faster miner's name and seconds. It is right once it has an empty row, and is fastest
     without the garbage collector."""
@@ -89,19 +84,17 @@ def as_text(server, name, key, miner, folder):
     generator, fields = DATA[name]
     recipe, asked = fields | {"seed": 1}, {"kind": key.kind, "min_count": key.min_count}
     path = getattr(kddgen, f"make_{generator}")(**recipe).write(Path(folder, "rows.txt"))
-    run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
     words = [miner, path, PYFIM_TARGETS[key.kind], str(key.min_count)]
-    theirs = timed(partial(run, [sys.executable, "-c", PYFIM_PROGRAM, *words]))
+    theirs = timed(partial(run, sys.executable, "-c", PYFIM_PROGRAM, *words))
     request = {"recipe": recipe, "format": "spmf", **asked}
     served = min(server.curl(f"/v1/datasets/{generator}/key", request)[0] for _ in range(3))
     show("the same over HTTP", served, theirs)
-    command = [Path(sys.executable).with_name("kddgen"), "key", path, "--format=spmf"]
+    command = [KDDGEN, "key", path, "--format=spmf"]
     command += [f"--{field.replace('_', '-')}={value}" for field, value in asked.items()]
-    show("the same by command", best(partial(run, command), 2), theirs)
+    show("the same by command", best(partial(run, *command), 2), theirs)
 
 
 def main(files):
-    os.environ["KDDGEN_KERNELS"] = "compiled"
     print("| case | kddgen | pyfim | ratio | target |\n|---|---|---|---|---|")
     for path, kind, share in (argument.rsplit(":", 2) for argument in files):
         in_python(Path(path).name, kddgen.read_transactions(path), kind, float(share))

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from interfaces import Server, by_command, by_python, timed
+from interfaces import Server, by_command, by_python
+from timing import best
 
 ROWS, BLOCK = 1_000_000, 20_000
 SPARSE = {"rows": ROWS, "columns": 1000, "density": 1}
@@ -13,10 +14,6 @@ CHAIN = [
     {"antecedent": [i], "consequent": [i + 1], "count": 50_000, "antecedent_count": 100_000}
     for i in range(1, 11)
 ]
-
-
-def best(action):
-    return min(timed(action) for _ in range(3))
 
 
 def distinct_items(random, columns, length):

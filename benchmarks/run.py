@@ -1,28 +1,12 @@
 """Measures kddgen beside its peers, and prints Markdown tables of medians."""
 
 import argparse
-import statistics
 from functools import partial
 
 import cases
 import peers
-from interfaces import Server, by_command, by_python, in_memory, timed, watching_memory
-
-
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def table(*headings):
-    print()
-    row(*headings)
-    row(*("---" for _ in headings))
-
-
-def medians(repeats, *measures):
-    """Takes turns between the measures, so that a busy moment hits them alike."""
-    rounds = [[measure() for measure in measures] for _ in range(repeats + 1)]
-    return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
+from interfaces import Server, by_command, by_python, watching_memory
+from timing import medians, row, table, timed
 
 
 def verdict(ratio, target, met):
@@ -44,10 +28,14 @@ def beside_peer(server, case, repeats):
         partial(timed, partial(case.peer, case.request)) if case.peer else lambda: 0,
     )
     command, command_peak = sorted(by_command(case.route, case.request) for _ in range(3))[1]
-    comparison = ("not run", "", "", "")
+    comparison = ("not run", "", "", "", "")
     if case.peer:
         ratio = verdict(peer / http, case.target, peer / http >= case.target)
-        comparison = (case.peer.__doc__, f"{peer:.2f}", *ratio)
+        written = f"{peer / python:.1f}x"
+        if case.written_target:
+            met = peer / python >= case.written_target
+            written = " for ".join(verdict(peer / python, case.written_target, met))
+        comparison = (case.peer.__doc__, f"{peer:.2f}", *ratio, written)
     times = (f"{seconds:.2f}" for seconds in (http, python, command))
     memory = f"{server_peak[0]:.0f}, {command_peak:.0f}"
     row(case.name, f"{size / 1e6:.0f}", *times, *comparison, f"{ceiling / http:.0%}", memory)
@@ -67,17 +55,6 @@ def beside_itself(server, case, repeats):
 
 def singles(server, repeats):
     table("measure", "kddgen", "beside", "ratio", "target")
-    ours, blobs = medians(
-        repeats,
-        *(partial(timed, partial(make, cases.SUBSPACE)) for make in (in_memory, peers.blobs)),
-    )
-    name = "subspace 500k x 50 in memory, both label matrices included"
-    row(
-        name,
-        f"{ours:.3f} s",
-        f"make_blobs {blobs:.2f} s",
-        *verdict(blobs / ours, 5, blobs >= 5 * ours),
-    )
     for route, request in (
         ("lucs", {"rows": 1000, "columns": 30}),
         ("quest", {"rows": 100}),
@@ -117,6 +94,7 @@ def main():
     options = parser.parse_args()
     with Server() as server:
         times = ("HTTP s", "Python s", "command s", "peer", "peer s", "peer / HTTP", "target")
+        times += ("peer / Python",)
         table("case", "MB", *times, "of ceiling", "peak MB: server, command")
         for case in cases.beside_peers(options.ibm and peers.ibm_quest(options.ibm)):
             if options.only in case.name:

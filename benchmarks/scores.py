@@ -1,7 +1,6 @@
 """Times the scoring of a million labels against scikit-learn's adjusted_rand_score alone."""
 
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -10,19 +9,12 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import kddgen
-from interfaces import Server, timed
+from interfaces import Server
+from timing import KDDGEN, best, run
 
 POINTS = 1_000_000
 SCRIPT = """import sys, numpy, sklearn.metrics
 print(sklearn.metrics.adjusted_rand_score(*(numpy.loadtxt(name, int) for name in sys.argv[1:])))"""
-
-
-def best(action):
-    return min(timed(action) for _ in range(3))
-
-
-def run(*command):
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def report(case, ours, peer):
@@ -51,7 +43,7 @@ def from_files(folder):
     manifest.write_text(json.dumps(matrix.manifest))
     np.savetxt(true, matrix.point_labels, "%d")
     np.savetxt(found, labels, "%d")
-    ours = best(lambda: run(Path(sys.executable).with_name("kddgen"), "score", manifest, found))
+    ours = best(lambda: run(KDDGEN, "score", manifest, found))
     report(
         "command, against a script",
         ours,

@@ -10,7 +10,8 @@ import urllib.request
 
 import numpy as np
 
-from interfaces import Server, timed, watching_memory
+from interfaces import Server, watching_memory
+from timing import timed
 
 MIXED = [
     "lucs?rows=4e6&columns=100",
