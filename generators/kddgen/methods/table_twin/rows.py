@@ -17,6 +17,7 @@ from kddgen.random.discrete import choose
 from kddgen.random.stream import draw
 
 _BINS_PER_SCORE = 32
+_PREDICTED_AT_ONCE = 32
 
 
 @inline
@@ -39,10 +40,11 @@ def _predict(coefficients: Floats, step: int, batch: Batch) -> None:
     """Put each slot's prediction in `drawn`, and its bin where the step's own will go."""
     terms, out, bins = batch.terms, batch.drawn, batch.bins[step + 1]
     for component in range(len(batch.firsts) - 1):
-        start, first = batch.firsts[component], component * (step + 1)
-        own = out[start : batch.firsts[component + 1]]
-        if not len(own):
+        start, end = batch.firsts[component], batch.firsts[component + 1]
+        if start == end:
             continue
+        # It runs on to fill whole vectors. The next component writes over the excess.
+        own, first = out[start : end + (start - end) % _PREDICTED_AT_ONCE], component * (step + 1)
         intercept, factors, count = coefficients[first], coefficients[first + 1 :], 0
         for earlier in range(step):
             terms[u64(count)] = earlier

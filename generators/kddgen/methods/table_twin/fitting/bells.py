@@ -78,7 +78,7 @@ def _fit(points: Floats, members: Ints, labels: Ints, fewest: int, bells: Bells)
             for column in range(width):
                 scatter[row, column] = strength_of(0, width) * bells.priors[group, row, column]
             scatter[row, row] += _RIDGE
-        add_moments(points, bells.chosen[:count], bells.tile, bells.means[group], scatter)
+        add_moments(points, bells.chosen[:count], bells.means[group], scatter)
         fill_whitening(scatter, bells.lower, bells.whitenings[group])
     return True
 

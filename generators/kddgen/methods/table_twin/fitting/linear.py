@@ -37,8 +37,26 @@ def dot(left: Floats, right: Floats, count: int) -> float:
     return (a + b) + (c + d)
 
 
+@inline
+def _add_products(points: Floats, members: Ints, mean: Floats, axis: int, out: Floats) -> None:
+    """Of the deviations along this axis and along each of `out`'s, for four points at a time."""
+    middle, whole = mean[axis], len(members) - len(members) % 4
+    for first in range(0, whole, 4):
+        w, x = points[u64(members[first])], points[u64(members[first + 1])]
+        y, z = points[u64(members[first + 2])], points[u64(members[first + 3])]
+        a, b, c, d = w[axis] - middle, x[axis] - middle, y[axis] - middle, z[axis] - middle
+        for other in range(len(out)):
+            origin = mean[other]
+            pair = a * (w[other] - origin) + b * (x[other] - origin)
+            out[other] += pair + (c * (y[other] - origin) + d * (z[other] - origin))
+    for member in members[whole:]:
+        point = points[u64(member)]
+        for other in range(len(out)):
+            out[other] += (point[axis] - middle) * (point[other] - mean[other])
+
+
 @subroutine
-def add_moments(points: Floats, members: Ints, tile: Floats, mean: Floats, out: Floats) -> None:
+def add_moments(points: Floats, members: Ints, mean: Floats, out: Floats) -> None:
     """Find the mean of some points, and add the products of their deviations to `out`."""
     for axis in range(len(mean)):
         mean[axis] = 0.0
@@ -51,23 +69,23 @@ def add_moments(points: Floats, members: Ints, tile: Floats, mean: Floats, out: 
         if should_stop():
             return
         some = members[start : start + TILE]
-        gather(points, some, mean, tile)
         for row in range(len(mean)):
-            for column in range(row + 1):
-                out[row, column] += dot(tile[row], tile[column], len(some))
-                out[column, row] = out[row, column]
+            _add_products(points, some, mean, row, out[row][: row + 1])
+    for row in range(len(mean)):
+        for column in range(row):
+            out[column, row] = out[row, column]
 
 
 @kernel
-def _moments(points: Floats, members: Ints, tile: Floats, mean: Floats, out: Floats) -> None:
-    add_moments(points, members, tile, mean, out)
+def _moments(points: Floats, members: Ints, mean: Floats, out: Floats) -> None:
+    add_moments(points, members, mean, out)
 
 
 def moments(points: Floats) -> tuple[Floats, Floats]:
     """The mean of the points, and the sums of the products of their deviations."""
     count, width = points.shape
     mean, scatter = np.empty(width), np.zeros((width, width))
-    _moments(points, np.arange(count, dtype=np.int64), np.empty((width, TILE)), mean, scatter)
+    _moments(points, np.arange(count, dtype=np.int64), mean, scatter)
     return mean, scatter
 
 

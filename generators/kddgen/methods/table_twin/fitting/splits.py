@@ -17,6 +17,9 @@ _MOST_OUTCOMES = 32
 """In one node, rarer outcomes count as one."""
 PLACES = 24
 """At most about so many cuts of one input are weighed in a node."""
+_VECTOR = 8
+_MOST_WEIGHED = 4 * PLACES + _VECTOR
+"""Leaves: two for each evenly spaced cut, and for each cut before a full bin."""
 _SORTING_GAIN = 0.35
 """What sorting categories by the target wins from noise alone, for each of them."""
 _FLOOR, _FLOOR_SHARE = 1e-4, 0.01
@@ -43,9 +46,14 @@ class Work(NamedTuple):
 
     sums: Floats
     """For each bin; all 0 between uses."""
+    rows: Ints
+    """For each bin, while they are being counted; all 0 between uses."""
     total: Floats
     first: Floats
-    second: Floats
+    leaves: Floats
+    """The sums of the leaves that are weighed, each as a column. Two in turn make a cut."""
+    losses: Floats
+    cuts: Ints
     bins: Ints
     """Those that have rows, in the order in which they are weighed."""
     keys: Floats
@@ -63,29 +71,34 @@ def slope_of(xx: float, xy: float) -> float:
 
 
 @inline
-def _variance(sums: Floats) -> float:
+def _variance(leaves: Floats, leaf: int) -> float:
     """What is left of the scores' variance beside a line on the prediction."""
-    share = 1 / sums[_ROWS]
-    xx, xy = sums[_XX] - sums[_X] * sums[_X] * share, sums[_XY] - sums[_X] * sums[_Y] * share
+    rows, x, y = leaves[_ROWS, leaf], leaves[_X, leaf], leaves[_Y, leaf]
+    share = 1 / rows
+    xx, xy = leaves[_XX, leaf] - x * x * share, leaves[_XY, leaf] - x * y * share
     slope = slope_of(xx, xy)
-    left = sums[_YY] - sums[_Y] * sums[_Y] * share - slope * (2 * xy - slope * xx)
-    return float(max(left, 0.0) / (sums[_ROWS] - 2))
+    left = leaves[_YY, leaf] - y * y * share - slope * (2 * xy - slope * xx)
+    return float(max(left, 0.0) / (rows - 2))
 
 
-@inline
-def _loss(target: Target, work: Work, sums: Floats, width: int, floor: float) -> float:
-    """The negative log-likelihood of one leaf, up to a constant for each row."""
-    if target.is_number:
-        return float(sums[_ROWS] / 2 * log(_variance(sums) + floor))
-    loss: float = work.entropies[u64(int(sums[_ROWS]))]
-    for place in range(1, width):
-        loss -= work.entropies[u64(int(sums[place]))]
-    return loss
+@subroutine
+def _fill_losses(is_number: bool, count: int, width: int, floor: float, work: Work) -> None:
+    """The negative log-likelihood of each of the leaves, up to a constant for each row."""
+    leaves, losses = work.leaves, work.losses
+    if is_number:
+        # Whole vectors are quicker than a remainder, and the spare losses are not read.
+        for leaf in range(u64(count + -count % _VECTOR)):
+            losses[leaf] = leaves[_ROWS, leaf] / 2 * log(_variance(leaves, leaf) + floor)
+        return
+    for leaf in range(u64(count)):
+        loss = work.entropies[u64(int(leaves[_ROWS, leaf]))]
+        for place in range(u64(1), u64(width)):
+            loss -= work.entropies[u64(int(leaves[place, leaf]))]
+        losses[leaf] = loss
 
 
 @inline
 def _add_number(x: float, y: float, sums: Floats, row: int) -> None:
-    sums[row, _ROWS] += 1
     sums[row, _X] += x
     sums[row, _Y] += y
     sums[row, _XX] += x * x
@@ -115,19 +128,26 @@ def _place_outcomes(target: Target, slots: Ids, work: Work) -> int:
 @subroutine
 def _sum_bins(target: Target, predictions: Floats, bins: Bytes, slots: Ids, work: Work) -> int:
     """Fill `sums`, list the bins that have rows, and count those."""
+    reach = u64(0)
     if target.is_number:
         for slot in slots:
             at = u64(slot)
-            _add_number(predictions[at], target.scores[at], work.sums, u64(bins[at]))
+            row = u64(bins[at])
+            reach |= row
+            work.rows[row] += 1
+            _add_number(predictions[at], target.scores[at], work.sums, row)
     else:
         for slot in slots:
             row = u64(bins[u64(slot)])
-            work.sums[row, _ROWS] += 1
+            reach |= row
+            work.rows[row] += 1
             work.sums[row, u64(work.places[u64(target.outcomes[u64(slot)])])] += 1
     count = 0
-    for row in range(BINS):
+    for row in range(reach + u64(1)):
         work.bins[u64(count)] = row
-        count += int(work.sums[row, _ROWS] > 0)
+        count += int(work.rows[row] > 0)
+    for listed in work.bins[:count]:
+        work.sums[u64(listed), _ROWS], work.rows[u64(listed)] = work.rows[u64(listed)], 0
     return count
 
 
@@ -158,31 +178,47 @@ def _sort_bins(is_number: bool, by_spread: bool, count: int, work: Work) -> None
         work.keys[at], work.bins[at] = key, row
 
 
+@inline
+def _list_cuts(fewest: int, count: int, width: int, work: Work) -> int:
+    """Put the sums of the cuts that are worth weighing in `leaves`, and count those."""
+    first, leaves, rows = work.first, work.leaves, work.total[_ROWS]
+    for column in range(width):
+        first[column] = 0.0
+    cuts, due = 0, float(fewest)
+    for index in range(count - 1):
+        row = u64(work.bins[index])
+        for column in range(width):
+            first[column] += work.sums[row, column]
+        if first[_ROWS] > rows - fewest:
+            break
+        # A cut before a full bin is always weighed: it may set off a run of equal values.
+        coming = work.sums[u64(work.bins[index + 1]), _ROWS]
+        if first[_ROWS] < fewest or (first[_ROWS] < due and coming * PLACES < rows):
+            continue
+        due = first[_ROWS] + rows / PLACES
+        for column in range(width):
+            leaves[column, u64(2 * cuts)] = first[column]
+            leaves[column, u64(2 * cuts + 1)] = work.total[column] - first[column]
+        work.cuts[cuts] = index + 1
+        cuts += 1
+    return cuts
+
+
 @subroutine
 def _best_cut(
     target: Target, count: int, width: int, floor: float, work: Work
 ) -> tuple[float, int]:
     """The least loss of two leaves, and how many of the listed bins go to the first."""
-    first, second, rows = work.first, work.second, work.total[_ROWS]
-    for column in range(width):
-        first[column] = 0.0
-    best, best_cut, due = np.inf, 0, float(target.fewest)
-    for index in range(count - 1):
-        row = u64(work.bins[index])
-        for column in range(width):
-            first[column] += work.sums[row, column]
-        if first[_ROWS] > rows - target.fewest:
-            break
-        # A cut before a full bin is always weighed: it may set off a run of equal values.
-        coming = work.sums[u64(work.bins[index + 1]), _ROWS]
-        if first[_ROWS] < target.fewest or (first[_ROWS] < due and coming * PLACES < rows):
-            continue
-        due = first[_ROWS] + rows / PLACES
-        for column in range(width):
-            second[column] = work.total[column] - first[column]
-        loss = _loss(target, work, first, width, floor) + _loss(target, work, second, width, floor)
+    if target.is_number:  # With a constant width, the loops are unrolled.
+        cuts = _list_cuts(target.fewest, count, _SUMS, work)
+    else:
+        cuts = _list_cuts(target.fewest, count, width, work)
+    _fill_losses(target.is_number, 2 * cuts, width, floor, work)
+    best, best_cut = np.inf, 0
+    for cut in range(cuts):
+        loss = work.losses[2 * cut] + work.losses[2 * cut + 1]
         if loss < best:
-            best, best_cut = loss, index + 1
+            best, best_cut = loss, work.cuts[cut]
     return best, best_cut
 
 
@@ -211,8 +247,10 @@ def best_split(target: Target, batch: Batch, slots: Ids, work: Work, sides: Byte
                 work.total[column] = 0.0
                 for index in range(count):
                     work.total[column] += work.sums[work.bins[index], column]
-            floor = _FLOOR + _FLOOR_SHARE * _variance(work.total) if target.is_number else 0.0
-            best = _loss(target, work, work.total, width, floor) - target.penalty
+                work.leaves[column, 0] = work.total[column]
+            floor = _FLOOR + _FLOOR_SHARE * _variance(work.leaves, 0) if target.is_number else 0.0
+            _fill_losses(target.is_number, 1, width, floor, work)
+            best = work.losses[0] - target.penalty
             # By chance alone, a split gains a half for each further outcome.
             best -= 0.0 if target.is_number else (width - 3) / 2
         unordered = count > 2 and target.unordered[source] > 0
@@ -224,9 +262,9 @@ def best_split(target: Target, batch: Batch, slots: Ids, work: Work, sides: Byte
             if loss < best:
                 best, best_input = loss, source
                 _mark_sides(unordered, cut, count, work, sides)
-        for index in range(count):
+        for row in work.bins[:count]:
             for column in range(width):
-                work.sums[work.bins[index], column] = 0.0
+                work.sums[u64(row), column] = 0.0
         if width == 2 or should_stop():  # With one outcome there is nothing to gain.
             break
     return best_input
@@ -246,7 +284,10 @@ def work_for(target: Target, rows: int) -> Work:
         sums=np.zeros((BINS, width)),
         total=np.zeros(width),
         first=np.zeros(width),
-        second=np.zeros(width),
+        rows=np.zeros(BINS, np.int64),
+        leaves=np.ones((width, _MOST_WEIGHED)),
+        losses=np.zeros(_MOST_WEIGHED),
+        cuts=np.zeros(_MOST_WEIGHED, np.int64),
         bins=np.zeros(BINS + 1, np.int64),
         keys=np.zeros(BINS),
         counts=np.zeros(outcomes, np.int64),
