@@ -57,7 +57,7 @@ def _cut(values: Floats, scale: float, heads: Ids, highs: Ids, lows: Ids) -> boo
         high = np.int32((fraction + 0.5) * (1 / _LOW))
         heads[index] = 2 * whole + (values[index] < 0)
         highs[index], lows[index] = high, fraction - _LOW * high
-        too_large |= whole >= GROUP
+        too_large |= size >= GROUP
     return not too_large
 
 
