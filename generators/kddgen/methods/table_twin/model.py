@@ -48,11 +48,11 @@ _NUMBERS_PER_KNOT, _NUMBERS_PER_NODE = 14, 20
 class Column(Model):
     """A column holds either categories or numbers."""
 
-    name: _Text
+    name: _Text = Field(description="Its name in the table.")
     categories: (
         Annotated[list[_Text], Field(min_length=1, max_length=MAX_CATEGORIES, fail_fast=True)]
         | None
-    ) = None
+    ) = Field(default=None, description="The texts that occur, if it holds no numbers.")
     values: (
         Annotated[
             list[_Value], Field(min_length=1, max_length=_MOST_KNOTS, fail_fast=True), _ASCENDING
@@ -91,8 +91,10 @@ class Column(Model):
 class Step(Model):
     """Draws one column's cell, or whether that is missing."""
 
-    column: _Count
-    draws: Literal["missing", "cell"]
+    column: _Count = Field(description="The index of its column.")
+    draws: Literal["missing", "cell"] = Field(
+        description="Whether the cell is missing, or the cell itself."
+    )
     scores: Annotated[list[_Score], Field(max_length=_MOST_KNOTS, fail_fast=True)] = Field(
         description="What later steps see of each outcome or knot."
     )
@@ -164,11 +166,15 @@ class Step(Model):
 class TableModel(Model):
     """What `fit` learns from a table."""
 
-    columns: Annotated[list[Column], Field(min_length=1, max_length=MAX_COLUMNS, fail_fast=True)]
+    columns: Annotated[
+        list[Column], Field(min_length=1, max_length=MAX_COLUMNS, fail_fast=True)
+    ] = Field(description="In the table's order.")
     components: Annotated[list[_Weight], Field(min_length=1, max_length=BINS, fail_fast=True)] = (
         Field(description="The weight of each: its number of real rows.")
     )
-    steps: Annotated[list[Step], Field(max_length=2 * MAX_COLUMNS, fail_fast=True)]
+    steps: Annotated[list[Step], Field(max_length=2 * MAX_COLUMNS, fail_fast=True)] = Field(
+        description="In the order in which they draw."
+    )
 
     @model_validator(mode="after")
     def _columns_are_drawn_once(self) -> Self:

@@ -1,8 +1,8 @@
 """Finds the leaf that each slot reaches, in one of two ways that give the same result.
 
-A small tree is swept. All slots start at its first leaf, and each split passes over all of them
+A small tree with many slots is swept. They start at its first leaf, and each split passes over all
 and moves some on to the first leaf of its second subtree. That is far more steps than a walk, but
-the processor takes dozens at once. A large tree is walked: each split parts its own slots.
+the processor takes dozens at once. Otherwise it is walked: each split parts its own slots.
 """
 
 from collections.abc import Sequence

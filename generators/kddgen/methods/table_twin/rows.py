@@ -7,7 +7,7 @@ random word of its own, so that the order of the work changes no value.
 from kddgen.compiled.arrays import Floats, Ids, Ints, Word, Words, u64
 from kddgen.compiled.intrinsics import should_stop
 from kddgen.compiled.jit import inline, kernel, subroutine
-from kddgen.methods.table_twin.batch import Batch, SortedRows
+from kddgen.methods.table_twin.batch import CACHE_LINE, Batch, SortedRows
 from kddgen.methods.table_twin.drawing import draw_step
 from kddgen.methods.table_twin.model import BINS
 from kddgen.methods.table_twin.packing import Knots, Leaves, Steps
@@ -17,7 +17,7 @@ from kddgen.random.discrete import choose
 from kddgen.random.stream import draw
 
 _BINS_PER_SCORE = 32
-_PREDICTED_AT_ONCE = 32
+_SCORES_PER_LINE = CACHE_LINE // 8
 
 
 @inline
@@ -39,12 +39,12 @@ def _add_four(factors: Floats, terms: Ints, scores: Floats, start: int, out: Flo
 def _predict(coefficients: Floats, step: int, batch: Batch) -> None:
     """Put each slot's prediction in `drawn`, and its bin where the step's own will go."""
     terms, out, bins = batch.terms, batch.drawn, batch.bins[step + 1]
-    for component in range(len(batch.firsts) - 1):
+    for component in range(len(batch.firsts) - 2, -1, -1):
         start, end = batch.firsts[component], batch.firsts[component + 1]
         if start == end:
             continue
-        # It runs on to fill whole vectors. The next component writes over the excess.
-        own, first = out[start : end + (start - end) % _PREDICTED_AT_ONCE], component * (step + 1)
+        start -= start % _SCORES_PER_LINE  # The component before it writes over the excess.
+        own, first = out[start:end], component * (step + 1)
         intercept, factors, count = coefficients[first], coefficients[first + 1 :], 0
         for earlier in range(step):
             terms[u64(count)] = earlier

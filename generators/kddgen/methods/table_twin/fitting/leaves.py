@@ -172,7 +172,7 @@ def number_leaves(
     line, choice = _likelihoods(firsts, outcomes, marginal, stds)
     is_choice = np.logical_and.reduceat(marginal.knots[knots] == outcomes, firsts[:-1])
     is_choice &= choice > line
-    choices = _listed(*_tally(firsts, knots))
+    choices = _listed(*_tally(firsts, knots)) if is_choice.any() else []
     for leaf in np.flatnonzero(is_choice).tolist():
         listed[leaf] = choices[leaf]
     return listed, float(np.where(is_choice, choice, line).sum()) - _LEAF_COST * len(listed)
