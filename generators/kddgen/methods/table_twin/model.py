@@ -32,6 +32,12 @@ def _ascending(values: list[float]) -> list[float]:
     return values
 
 
+def _is_split(node: list[int]) -> bool:
+    if len(node) < 2 or node[1] < 1 or node[-1] >= BINS:
+        return False
+    return len(node) == 2 or all(map(operator.lt, node[1:], node[2:]))
+
+
 _Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 _Count = Annotated[int, Field(ge=0, le=10**9), Strict()]
 _Weight = Annotated[int, Field(ge=1, le=10**9), Strict()]
@@ -131,7 +137,7 @@ class Step(Model):
             depth = depths.pop()
             if not node:
                 continue
-            if len(node) < 2 or not all(map(operator.lt, [0, *node[1:]], [*node[1:], BINS])):
+            if not _is_split(node):
                 message = f"must be an input and then rising bins from 1 to {BINS - 1}."
                 raise RecipeError.about(f"tree[{index}]", message)
             if depth == MAX_DEPTH:
@@ -202,7 +208,7 @@ class TableModel(Model):
             raise RecipeError.about(path + "cuts", "is only for a step that draws numbers.")
         if len(step.coefficients) != (count := len(self.components) * (index + 1)):
             raise RecipeError.about(path + "coefficients", f"must have {count}.")
-        if max(node[0] if node else 0 for node in step.tree) > index + 1:
+        if (max(step.tree) or [0])[0] > index + 1:
             raise RecipeError.about(path + "tree", "splits on a step that comes later.")
 
     @property

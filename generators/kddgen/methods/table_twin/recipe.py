@@ -1,5 +1,6 @@
 """The parameters of `table_twin`."""
 
+import bisect
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
 
@@ -45,6 +46,12 @@ def _indexes(dimensions: Any, names: list[str], path: str) -> Any:
             advice = suggest(name, [show(each)[1:-1] for each in names[:50]])
             raise RecipeError.about(path, f"names {show(name)}, which is no column. {advice}")
     return [names.index(each) if isinstance(each, str) else each for each in dimensions]
+
+
+def _has_inner_values(ascending: list[float]) -> bool:
+    return bisect.bisect_right(ascending, ascending[0]) < bisect.bisect_left(
+        ascending, ascending[-1]
+    )
 
 
 class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
@@ -159,7 +166,7 @@ class TableTwinRecipe(SubspaceOptions, MatrixRecipe):
         return [
             index
             for index, column in enumerate(self.table.columns)
-            if index in named or (column.std and len(set(column.values or ())) > 2)
+            if index in named or (column.std and _has_inner_values(column.values or [0.0]))
         ]
 
     @property
