@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from kddgen.files.file import Chunk
@@ -27,15 +28,15 @@ def _descriptor(path: Path) -> int | None:
 
 def _replace(chunks: Iterable[Chunk], target: Path) -> None:
     draft = target.with_name(f".kddgen-{secrets.token_hex(6)}.partial")
-    file = draft.open("xb")
     try:
-        with file:
+        with draft.open("xb") as file:
             file.writelines(chunks)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def save(chunks: Iterable[Chunk], path: str | os.PathLike[str]) -> Path:

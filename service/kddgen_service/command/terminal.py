@@ -16,14 +16,14 @@ def progress(total: int | None, **style: Any) -> Any:
     return tqdm(total=total, disable=None, leave=False, delay=0.2, **style)
 
 
-def _announced(file: File, seed: int, packed: bool) -> Chunks:
+def _announced(file: File, seed: int, bar: Any) -> Chunks:
     """The seed is printed once the target is open, so that a failure to open is the only line."""
     print(f"seed: {seed}", file=sys.stderr)
-    size = None if packed else file.size
-    with progress(size, unit="B", unit_scale=True) as bar, closing(file.chunks()) as chunks:
+    with closing(file.chunks()) as chunks:
         for chunk in chunks:
             yield chunk
             bar.update(len(chunk))
+    bar.close()
 
 
 def write(chunks: Iterable[Chunk], target: str) -> None:
@@ -37,5 +37,6 @@ def write(chunks: Iterable[Chunk], target: str) -> None:
 
 def deliver(file: File, seed: int, target: str, packed: bool = False) -> None:
     """Write generated data, with its seed and progress. A packed file's size is not known."""
-    with closing(_announced(file, seed, packed)) as chunks:
+    bar = progress(None if packed else file.size, unit="B", unit_scale=True)
+    with bar, closing(_announced(file, seed, bar)) as chunks:
         write(chunks, target)
