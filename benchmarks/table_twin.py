@@ -22,7 +22,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
 
 import kddgen
-from interfaces import Server, by_command, by_python, timed
+from interfaces import Server, by_command, by_python
+from timing import timed
 from kddgen.methods.table_twin.fitting.columns import read_table
 from kddgen.methods.table_twin.fitting.options import TableOptions
 
