@@ -99,7 +99,9 @@ def test_generating_imports_no_front_end():
         "import kddgen, sys; kddgen.make_lucs(rows=1, columns=1).items; print(*sys.modules)"
     )
     assert "numpy" in done.stdout.split()
-    assert not {"fastapi", "matplotlib", "pyarrow", "pandas"} & set(done.stdout.split())
+    assert not {"duckdb", "fastapi", "matplotlib", "pyarrow", "pandas", "scipy.sparse"} & set(
+        done.stdout.split()
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,10 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from kddgen.files.saving import save
 from kddgen.kinds.matrices.dataset import Matrix
-from kddgen.kinds.matrices.scoring.truth import TrueClusters
 from kddgen.kinds.sequences.dataset import Sequences
 from kddgen.kinds.transactions.dataset import Transactions
 from kddgen.methods.basket_twin.recipe import BasketTwinRecipe
@@ -24,6 +23,9 @@ from kddgen.output.find_manifest import find_manifest
 from kddgen.output.twin import Twin
 from kddgen.recipes.base import Recipe
 from kddgen.registry import generator_named, make_plan, recipe_from_manifest
+
+if TYPE_CHECKING:
+    from kddgen.kinds.matrices.scoring.truth import TrueClusters
 
 Fields = ParamSpec("Fields")
 D = TypeVar("D", bound=Dataset[Any])
@@ -92,8 +94,10 @@ def fit_table(source: Any, **options: Any) -> Twin[Matrix]:
     return _fit(TableTwinRecipe.generator, source, options)
 
 
-def read_clusters(path: str | os.PathLike[str]) -> TrueClusters:
+def read_clusters(path: str | os.PathLike[str]) -> "TrueClusters":
     """The clusters of an OpenSubspace `.true` file, as a truth with `.score(found)`."""
+    from kddgen.kinds.matrices.scoring.truth import TrueClusters  # It loads scipy.
+
     return TrueClusters(path)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kddgen.compiled.uncompiled.scalars import Unsigned, narrowing, widened
+from kddgen.compiled.uncompiled.scalars import Unsigned, narrowing, to_unsigned, widened
 
 _NATIVE = (np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.float64))
 
@@ -29,12 +29,17 @@ class _Array:
 
     def __getitem__(self, index: Any) -> Any:
         found = self._array[index]
-        if type(found) is Unsigned:
-            return found
         return view_of(found) if type(found) is np.ndarray else self._widen(found)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         self._array[index] = self._cast(value)
+
+
+class _Words(np.ndarray[Any, Any]):
+    """An array of `Unsigned`, which numpy reads as it should."""
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(index, to_unsigned(value))
 
 
 class _Records:
@@ -73,6 +78,8 @@ def view_of(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         if value.dtype.names:
             return _Records(value)
+        if value.dtype == Unsigned:
+            return value.view(_Words)
         # A memoryview is the quickest, and raises rather than casts.
         return value.data if value.ndim == 1 and value.dtype in _NATIVE else _Array(value)
     if isinstance(value, tuple):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 Unsigned = np.uint64
+_PYTHONS = {bool, int, float}
 _SPAN, _HALF_SPAN = 1 << 64, 1 << 63
 
 
@@ -24,7 +25,10 @@ def to_unsigned(value: Any) -> Any:
 
 def to_signed(value: Any) -> int:
     """`i64`, which wraps round."""
-    return (int(value) + _HALF_SPAN) % _SPAN - _HALF_SPAN
+    number = int(value)
+    return (
+        number if -_HALF_SPAN <= number < _HALF_SPAN else (number + _HALF_SPAN) % _SPAN - _HALF_SPAN
+    )
 
 
 def narrowing(dtype: np.dtype[Any]) -> Callable[[Any], Any]:
@@ -44,6 +48,8 @@ def narrowing(dtype: np.dtype[Any]) -> Callable[[Any], Any]:
 def mixed(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
     """An operation on numbers of two types. A float wins, and else a signed integer does, but a
     shift keeps the type of what is shifted."""
+    if type(left) in _PYTHONS and type(right) in _PYTHONS:
+        return operation(left, right)
     left, right = widened(left), widened(right)
     is_left_unsigned, is_right_unsigned = type(left) is Unsigned, type(right) is Unsigned
     if is_left_unsigned == is_right_unsigned:

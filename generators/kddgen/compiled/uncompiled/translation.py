@@ -83,6 +83,14 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         return node
 
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        """An index is cast to unsigned only to spare a test, and the cast is slow here."""
+        match node.slice:
+            case ast.Call(ast.Name("u64"), [index]):
+                node.slice = index
+        self.generic_visit(node)
+        return node
+
     def _watched(self, loop: ast.For | ast.While) -> ast.stmt:
         self.generic_visit(loop)
         loop.body.insert(0, ast.If(_call("_is_time_to_look"), [ast.Expr(_call("_look"))], []))

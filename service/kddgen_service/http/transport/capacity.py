@@ -8,6 +8,8 @@ from kddgen_service.http.transport.monitoring import Monitor
 
 _WIDTH = 4
 _SPARE_THREADS = 28
+_READING_TURN = 3
+"""Seconds. Under load a chunk often waits for its block, and each further thread costs memory."""
 
 
 class Capacity:
@@ -26,7 +28,9 @@ class Capacity:
         self.parsers = Lane("parser", _WIDTH, _WIDTH)
         self.planners = Lane("planner", _WIDTH, settings.max_downloads)
         # Readers also deflate and write Parquet. Many of them would crowd out the small lane.
-        self.readers = Lane("reader", _WIDTH * thread_count(), settings.max_downloads)
+        self.readers = Lane(
+            "reader", _WIDTH * thread_count(), settings.max_downloads, _READING_TURN
+        )
         self.lanes = (self.small_lane, self.parsers, self.planners, self.readers)
 
     def patience(self) -> float:

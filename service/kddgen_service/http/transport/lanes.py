@@ -19,8 +19,9 @@ class Lane:
     """Runs a few steps at once, since they hold the GIL at times. It has more threads than that,
     so that long steps cannot hold up the others. It lives on the event loop."""
 
-    def __init__(self, name: str, width: int, threads: int) -> None:
+    def __init__(self, name: str, width: int, threads: int, turn: float = TURN_SECONDS) -> None:
         self._turns, self._threads = asyncio.Semaphore(width), threads
+        self._turn_seconds = turn
         self._executor = ThreadPoolExecutor(threads, name)
         self._given_up: dict[Future[Any], float] = {}
 
@@ -33,7 +34,7 @@ class Lane:
             while turn:
                 turn.pop().release()
 
-        timer = asyncio.get_running_loop().call_later(TURN_SECONDS, end_turn)
+        timer = asyncio.get_running_loop().call_later(self._turn_seconds, end_turn)
         step = self._executor.submit(stop.run, work)
         try:
             return await asyncio.wrap_future(step)

@@ -15,9 +15,6 @@ from kddgen.kinds.matrices.plan import MatrixPlan, Table
 from kddgen.kinds.matrices.recipe import MatrixRecipe
 from kddgen.recipes.base import Cost
 
-_COPIES_PER_LABEL = 2
-"""Copied lines are so cheap that their blocks may be longer."""
-
 
 def _lines(plan: MatrixPlan, table: Table) -> Chunks:
     if table.is_typed:  # Readers skip a blank line, so a lone missing cell has quotes.
@@ -27,8 +24,7 @@ def _lines(plan: MatrixPlan, table: Table) -> Chunks:
         return table.scan(plan.rows, partial(values_text, decimals=plan.decimals))
     if (few := table.few_rows) and few.number <= len(plan.rows):
         lines = Lines(labels_text(few.rows(), plan.cluster_count))
-        block_rows = _COPIES_PER_LABEL * table.block_rows
-        return map_blocks(lambda rows: lines.copied(few.choose(rows)), plan.rows, block_rows)
+        return map_blocks(lambda rows: lines.copied(few.choose(rows)), plan.rows, table.block_rows)
     return table.scan(plan.rows, partial(labels_text, largest=plan.cluster_count))
 
 
