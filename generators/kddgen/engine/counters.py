@@ -33,7 +33,8 @@ class _Pass:
         return self._by_thread[thread]
 
     def total(self) -> Counts:
-        return add_up(self._plan, self._by_thread.values())
+        shares = list(self._by_thread.values())
+        return shares[0] if len(shares) == 1 else add_up(self._plan, shares)
 
 
 class Tally:

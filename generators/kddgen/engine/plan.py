@@ -3,14 +3,14 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
 from kddgen.compiled.arrays import Ints, Word
 from kddgen.random.stream import stream_key
-from kddgen.recipes.base import Recipe
+from kddgen.recipes.base import Cost, Recipe
 
 if TYPE_CHECKING:
     from kddgen.engine.kind import Kind
@@ -50,9 +50,14 @@ class Plan(ABC):
         self.rows = recipe.row_range
         self.columns = recipe.shape[1]
 
+    @cached_property
+    def cost(self) -> Cost:
+        """That of its recipe, before a format encodes it."""
+        return self.recipe.cost()
+
     def work(self) -> int:
         """The recipe's work, corrected by what planning found out."""
-        return self.kind.cost(self.recipe).work
+        return self.cost.work + self.kind.formats[self.recipe.format].cost(self.recipe).work
 
     def narrowed(self, rows: range) -> Self:
         """This plan for other rows of the same dataset."""

@@ -46,7 +46,7 @@ def manifest_file(plan: Plan, tally: Tally) -> File:
     def chunks() -> Chunks:
         yield from json_chunks(build_manifest(plan, tally.total()))
 
-    size = _MANIFEST_BYTES + _MANIFEST_BYTES_PER_PLAN_NUMBER * plan.recipe.cost().plan_size
+    size = _MANIFEST_BYTES + _MANIFEST_BYTES_PER_PLAN_NUMBER * plan.cost.plan_size
     return File(MANIFEST_NAME, chunks, size)
 
 

@@ -32,7 +32,7 @@ def batch_file(batch: Batch, admit: Callable[[Plan, int], None] = lambda plan, s
             admit(plan, size)
         total += size
         lines.append(csv_line([entry.folder, *entry.values.values(), plan.seed]))
-        kept_size += 1000 + entry.recipe.cost().plan_size
+        kept_size += 1000 + plan.cost.plan_size
         if kept_size <= _MOST_KEPT:
             kept.append((entry.folder, files))
     refuse_idle_sweeps(batch)
