@@ -2,12 +2,13 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 
 import pytest
 
-from support import RECIPES, download
+from support import KDDGEN, RECIPES, download
 
 PROGRAM = """
 import json, sys, kddgen
@@ -39,3 +40,12 @@ def test_the_service_answers_while_it_compiles(start_server, monkeypatch, tmp_pa
     assert server.client.get("/healthz").json() == {"status": "ok", "kernels": "warming"}
     server.process.terminate()
     assert server.process.wait(20) in (0, 143)
+
+
+def test_a_taken_port_fails_the_start_while_kernels_compile(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        command = [KDDGEN, "serve", "--port", str(taken.getsockname()[1])]
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        done = subprocess.run(command, env=env, capture_output=True, timeout=100)
+    assert done.returncode > 0
+    assert b"already in use" in done.stderr

@@ -38,9 +38,10 @@ def _warm_up(capacity: Capacity, stop: Stop) -> None:
         _log.info("The kernels are warm.")
 
 
-def _exit_soon() -> None:
+def _exit_soon(cause: BaseException | None) -> None:
     """Python would wait at exit for a thread that compiles or is stuck, perhaps for ever."""
-    ender = threading.Timer(_LAST_SECONDS, os._exit, [0])
+    status = getattr(cause, "code", 1) if cause else 0
+    ender = threading.Timer(_LAST_SECONDS, os._exit, [status or 0])
     ender.daemon = True
     ender.start()
 
@@ -72,4 +73,4 @@ def serve(host: str, port: int, build: Callable[[Capacity], FastAPI] = create_ap
         )
     finally:
         stop.request()
-        _exit_soon()
+        _exit_soon(sys.exception())
