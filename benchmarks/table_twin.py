@@ -23,9 +23,9 @@ from sklearn.tree import DecisionTreeRegressor
 
 import kddgen
 from interfaces import Server, by_command, by_python
-from timing import timed
 from kddgen.methods.table_twin.fitting.columns import read_table
 from kddgen.methods.table_twin.fitting.options import TableOptions
+from timing import timed
 
 CELLS = 10_000_000
 MOST_AUC_ABOVE = 0.03
