@@ -163,7 +163,10 @@ def test_an_interrupted_run_leaves_the_old_file(tmp_path, stop):
     with subprocess.Popen(ENDLESS, stderr=subprocess.PIPE, **options) as process:
         wait_for(lambda: len(os.listdir(tmp_path)) == 2, 100)
         process.send_signal(stop)
-        assert process.wait(30) == 128 + stop
+        try:
+            assert process.wait(30) == 128 + stop
+        finally:
+            process.kill()
         assert b"Traceback" not in process.stderr.read()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
@@ -217,3 +220,20 @@ def test_a_zip_that_cannot_be_read_is_one_line(run, tmp_path, offset, value):
     (tmp_path / "d.zip").write_bytes(content)
     (line,) = run("regenerate", "d.zip", status=2).stderr.splitlines()
     assert b"Unpack it" in line
+
+
+def test_a_signal_while_a_thread_starts_does_not_hang_the_exit(tmp_path):
+    program = """
+import signal, threading
+start = threading.Thread.start
+def interrupted(thread):
+    start(thread)
+    if thread.name.startswith("kddgen"):
+        signal.raise_signal(signal.SIGTERM)
+threading.Thread.start = interrupted
+from kddgen_service.command.main import main
+main()
+"""
+    command = [sys.executable, "-c", program, "lucs", "100", "1e6"]
+    assert subprocess.run(command, cwd=tmp_path, timeout=60).returncode == 143
+    assert not os.listdir(tmp_path)

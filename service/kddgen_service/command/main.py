@@ -7,7 +7,8 @@ import os
 import signal
 import sys
 import warnings
-from typing import NoReturn
+from contextlib import suppress
+from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError
 
@@ -84,11 +85,26 @@ def _fill_closed_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
 
 
+class _Signalled(SystemExit):
+    """Ends the command by an exception, so that a partial file is removed."""
+
+
+def _raise_signalled(number: int, frame: object) -> NoReturn:
+    raise _Signalled(128 + number)
+
+
+def _leave(status: Any) -> NoReturn:
+    """A signal may come while a pool starts a thread, for which Python would then wait for ever."""
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)
+
+
 def _exit_on_signals() -> None:
-    """By an exception, so that a partial file is removed. What nohup ignores stays ignored."""
+    """What nohup ignores stays ignored."""
     for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda received, _: sys.exit(128 + received))
+            signal.signal(number, _raise_signalled)
 
 
 def main() -> None:
@@ -110,4 +126,7 @@ def main() -> None:
     except MemoryError:
         _fail("There is not enough memory to plan this recipe.", 1)
     except KeyboardInterrupt:
-        _fail("interrupted", 130)
+        print("kddgen: interrupted", file=sys.stderr)
+        _leave(130)
+    except _Signalled as signalled:
+        _leave(signalled.code)
