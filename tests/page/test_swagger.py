@@ -1,6 +1,7 @@
 """Swagger UI with its examples as they come, behind nginx with a path prefix and a key."""
 
-from contextlib import contextmanager
+import re
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -32,7 +33,17 @@ def opened(swagger, operation_id):
 
 
 def execute(operation):
-    operation.locator("button.execute").dispatch_event("click")
+    """Swagger UI fills the example in some time after it shows the button, and until then it
+    sends nothing."""
+    if "-post_" in operation.get_attribute("id"):
+        expect(operation.locator("textarea.body-param__text")).to_have_value(re.compile(r"\w"))
+    address = operation.locator(".request-url")
+    for _ in range(10):
+        operation.locator("button.execute").dispatch_event("click")
+        with suppress(AssertionError):
+            expect(address).to_be_attached(timeout=5000)
+            return
+    pytest.fail("Swagger UI sent nothing.")
 
 
 def save(operation):
@@ -56,12 +67,13 @@ def test_a_get_example_gives_the_file_of_its_post(swagger, generator):
 
 def test_no_default_overrides_a_preset(swagger):
     with opened(swagger, "get_quest_dataset") as operation:
+        expect(operation.locator("[data-param-name=seed] input")).not_to_be_empty()
         preset = operation.locator("[data-param-name=preset] input")
         preset.fill("T20I6D1K")
         preset.blur()
         execute(operation)
-        address = operation.locator(".request-url pre").inner_text()
-    assert address.endswith("/quest?preset=T20I6D1K&seed=1")
+        ending = re.compile(r"/quest\?preset=T20I6D1K&seed=1$")
+        expect(operation.locator(".request-url pre")).to_have_text(ending)
 
 
 def test_a_preview_is_shown_inline(swagger):

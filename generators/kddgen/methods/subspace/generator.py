@@ -31,6 +31,7 @@ SUBSPACE = Generator(
     SubspaceRecipe,
     _load_plan,
     warm_ups=[
+        {"points": 20, "dimensions": 3, "decimals": 2},
         {"points": 20, "dimensions": 3, "subspaces": [_SHAPED], "parts": 2},
         _SMALL | {"separation": [1, 9], "outlier_points": 1},
         _SMALL | {"hidden": True},
